@@ -1,0 +1,78 @@
+/**
+ * Statuses, errors and the conventions that every header follows.
+ *
+ * - A function that can fail returns a status and takes a `pautoml_error` last, which may be NULL.
+ *   After a failure `*out` is NULL and there is nothing to clean up.
+ * - `free` accepts NULL. Inputs are copied unless their description says borrowed. A returned
+ *   `const` pointer belongs to the handle it came from.
+ * - A getter given NULL or an index out of range returns 0, NULL or NaN.
+ * - Text is UTF-8. Arrays of several dimensions are row-major.
+ * - Different handles may be used from different threads, and so may one `const` handle.
+ */
+#ifndef PAUTOML_COMMON_H
+#define PAUTOML_COMMON_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#if defined(_WIN32) && defined(PAUTOML_BUILDING)
+#define PAUTOML_API __declspec(dllexport)
+#elif defined(__GNUC__)
+#define PAUTOML_API __attribute__((visibility("default")))
+#else
+#define PAUTOML_API
+#endif
+
+typedef enum pautoml_status {
+    PAUTOML_OK = 0,
+    PAUTOML_ERR_ARGUMENT = 1, /**< A NULL, a wrong size or a value out of range. */
+    PAUTOML_ERR_MEMORY = 2,
+    PAUTOML_ERR_IO = 3,
+    PAUTOML_ERR_FORMAT = 4, /**< Stored bytes are damaged, of another kind or of a newer version. */
+    PAUTOML_ERR_DATA = 5,   /**< The data cannot support the request: one class, too few rows. */
+    PAUTOML_ERR_STATE = 6,  /**< The call came too early or too late. */
+    PAUTOML_ERR_NUMERIC = 7,
+    PAUTOML_ERR_CALLBACK = 8,      /**< One of the host's callbacks reported a fatal error. */
+    PAUTOML_ERR_NO_MODEL = 9,      /**< No trial finished. */
+    PAUTOML_ERR_LIMITS_UNMET = 10, /**< No solution meets the objective's hard limits. */
+    PAUTOML_ERR_MISMATCH = 11,     /**< Made for other classes, metrics or columns. */
+    PAUTOML_ERR_TOO_LARGE = 12,    /**< Past a stated limit. */
+    PAUTOML_ERR_CANCELLED = 13
+} pautoml_status;
+
+/** Owned by the caller, usually on the stack. Written only when a call fails. */
+typedef struct pautoml_error {
+    pautoml_status status;
+    char message[508];
+} pautoml_error;
+
+/** Releases the data of a callback once nothing can call it again. */
+typedef void (*pautoml_destroy_fn)(void *data);
+
+/** "major.minor.patch" of the library that is running. */
+PAUTOML_API const char *pautoml_version(void);
+
+/** The constant's name, such as "PAUTOML_ERR_IO". */
+PAUTOML_API const char *pautoml_status_name(pautoml_status status);
+
+/** Fills `error` and returns `status`. For callbacks, to say why they failed. */
+PAUTOML_API pautoml_status pautoml_error_set(pautoml_error *error, pautoml_status status,
+                                             const char *message);
+
+/** Bytes that the library allocated. Text in a buffer is followed by a NUL that its size leaves
+ * out. */
+typedef struct pautoml_buffer pautoml_buffer;
+
+PAUTOML_API const void *pautoml_buffer_data(const pautoml_buffer *buffer);
+PAUTOML_API size_t pautoml_buffer_size(const pautoml_buffer *buffer);
+PAUTOML_API void pautoml_buffer_free(pautoml_buffer *buffer);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,56 @@
+/** An interview: the questions about one set of segments, and the preference that their answers
+ * build. */
+#ifndef PAUTOML_INTERVIEW_H
+#define PAUTOML_INTERVIEW_H
+
+#include <pautoml/ranknet.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct pautoml_interview pautoml_interview;
+
+/** The library allocates it, and fields are only ever appended. Valid until the next answer. */
+typedef struct pautoml_question {
+    size_t number; /**< From 1. */
+    size_t left;   /**< Indices of segments. */
+    size_t right;
+    const char *denominator;   /**< Such as "per 10,000 rows". */
+    size_t difference_count;   /**< At most three: those that matter most, in words. */
+    const char *left_words[3]; /**< Such as "misses 9 fraud". */
+    const char *right_words[3];
+} pautoml_question;
+
+/**
+ * Takes over `segments`, even when it fails. `start` is a preference to add answers to, or NULL.
+ * Questions respect the hard limits of `limits`, which may be NULL.
+ */
+PAUTOML_API pautoml_status pautoml_interview_create(pautoml_interview **out,
+                                                    pautoml_segments *segments,
+                                                    const pautoml_ranknet *start,
+                                                    const pautoml_objective *limits, uint64_t seed,
+                                                    pautoml_error *error);
+PAUTOML_API void pautoml_interview_free(pautoml_interview *interview);
+
+/** The open question; NULL when no pair is left that is worth asking. */
+PAUTOML_API const pautoml_question *pautoml_interview_question(const pautoml_interview *interview);
+
+/** Takes left, right, tie, skip or undo, learns from it and picks the next question. */
+PAUTOML_API pautoml_status pautoml_interview_answer(pautoml_interview *interview,
+                                                    pautoml_answer answer, pautoml_error *error);
+
+/** Whether more answers are unlikely to change the choice. For a reused preference, 0 means that
+ * the data has moved too far. */
+PAUTOML_API int pautoml_interview_is_settled(const pautoml_interview *interview);
+
+/** The segment that the answers so far prefer. */
+PAUTOML_API size_t pautoml_interview_choice(const pautoml_interview *interview);
+PAUTOML_API const pautoml_segments *pautoml_interview_segments(const pautoml_interview *interview);
+PAUTOML_API const pautoml_ranknet *pautoml_interview_preference(const pautoml_interview *interview);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

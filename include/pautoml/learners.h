@@ -1,0 +1,91 @@
+/** libpautoml_learners: default learners for tables, their prior, and models that predict on their
+ * own. */
+#ifndef PAUTOML_LEARNERS_H
+#define PAUTOML_LEARNERS_H
+
+#include <pautoml/search.h>
+#include <pautoml/table.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/** All that prediction needs: the schema, the preprocessing, the trained members and the solution.
+ */
+typedef struct pautoml_model pautoml_model;
+
+/**
+ * The common job in one call, on every core. `target` names a column of `table`: categories make it
+ * classification and numbers regression. A NULL `metric` is the default.
+ */
+PAUTOML_API pautoml_status pautoml_fit(pautoml_model **out, const pautoml_table *table,
+                                       const char *target, const char *metric, double seconds,
+                                       pautoml_error *error);
+
+/** The task that a column of `table` sets, to be given weights, groups or folds. */
+PAUTOML_API pautoml_status pautoml_table_task(pautoml_task **out, const pautoml_table *table,
+                                              const char *target, pautoml_error *error);
+
+/** A search over the default learners, for full control. */
+typedef struct pautoml_automl pautoml_automl;
+
+/**
+ * `table` is borrowed. Every column is a feature, except one that has the task's target name.
+ * `seconds` is the time budget, set-up included; it also guides the split if the task names none.
+ */
+PAUTOML_API pautoml_status pautoml_automl_create(pautoml_automl **out, const pautoml_table *table,
+                                                 const pautoml_task *task, double seconds,
+                                                 pautoml_error *error);
+PAUTOML_API void pautoml_automl_free(pautoml_automl *automl);
+
+/** Borrowed, with the trainer and the embedded prior set. Set its objective, judge or budget, then
+ * run it. */
+PAUTOML_API pautoml_search *pautoml_automl_search(pautoml_automl *automl);
+
+/** The model of the search's best solution so far. It outlives `automl`. */
+PAUTOML_API pautoml_status pautoml_automl_model(pautoml_model **out, pautoml_automl *automl,
+                                                pautoml_error *error);
+
+PAUTOML_API void pautoml_model_free(pautoml_model *model);
+
+/** Borrowed: class names, members, the decision rule and the expected metrics. */
+PAUTOML_API const pautoml_solution *pautoml_model_solution(const pautoml_model *model);
+PAUTOML_API const char *pautoml_model_target_name(const pautoml_model *model);
+PAUTOML_API size_t pautoml_model_column_count(const pautoml_model *model);
+PAUTOML_API const char *pautoml_model_column_name(const pautoml_model *model, size_t column);
+PAUTOML_API pautoml_column_type pautoml_model_column_type(const pautoml_model *model,
+                                                          size_t column);
+PAUTOML_API size_t pautoml_model_level_count(const pautoml_model *model, size_t column);
+PAUTOML_API const char *pautoml_model_level(const pautoml_model *model, size_t column,
+                                            size_t level);
+
+/** The host's own text, saved with the model. An unknown key gives NULL. */
+PAUTOML_API pautoml_status pautoml_model_set_note(pautoml_model *model, const char *key,
+                                                  const char *text, pautoml_error *error);
+PAUTOML_API const char *pautoml_model_note(const pautoml_model *model, const char *key);
+
+/**
+ * Matches columns by name, ignoring extra ones. `predictions` takes `rows * outputs` numbers and
+ * `decisions` one class a row, as in `pautoml_solution_predict`; either may be NULL.
+ *
+ * @retval PAUTOML_ERR_MISMATCH  A column is missing or has another type.
+ */
+PAUTOML_API pautoml_status pautoml_model_predict(const pautoml_model *model,
+                                                 const pautoml_table *table, size_t rows,
+                                                 double *predictions, int32_t *decisions,
+                                                 pautoml_error *error);
+
+PAUTOML_API pautoml_status pautoml_model_save(const pautoml_model *model, const char *path,
+                                              pautoml_error *error);
+PAUTOML_API pautoml_status pautoml_model_load(pautoml_model **out, const char *path,
+                                              pautoml_error *error);
+PAUTOML_API pautoml_status pautoml_model_serialize(pautoml_buffer **out, const pautoml_model *model,
+                                                   pautoml_error *error);
+PAUTOML_API pautoml_status pautoml_model_deserialize(pautoml_model **out, const void *bytes,
+                                                     size_t size, pautoml_error *error);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,93 @@
+/** The error matrix: what each configuration lost, and how long it took, on past datasets. */
+#ifndef PAUTOML_MATRIX_H
+#define PAUTOML_MATRIX_H
+
+#include <pautoml/common.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/**
+ * Rows are datasets and columns configurations. There is one layer of losses a metric, lower being
+ * better: a layer named for a score such as "accuracy" holds one minus it. NaN is a missing cell.
+ */
+typedef struct pautoml_matrix pautoml_matrix;
+
+typedef enum pautoml_cell_state {
+    PAUTOML_CELL_MISSING = 0,
+    PAUTOML_CELL_MEASURED = 1,
+    PAUTOML_CELL_FAILED = 2,
+    PAUTOML_CELL_TIMED_OUT = 3 /**< Its seconds are a lower bound. */
+} pautoml_cell_state;
+
+/** The index that the `find` functions give for an unknown name. */
+#define PAUTOML_NOT_FOUND SIZE_MAX
+
+PAUTOML_API pautoml_status pautoml_matrix_create(pautoml_matrix **out, pautoml_error *error);
+PAUTOML_API pautoml_status pautoml_matrix_copy(pautoml_matrix **out, const pautoml_matrix *matrix,
+                                               pautoml_error *error);
+PAUTOML_API void pautoml_matrix_free(pautoml_matrix *matrix);
+
+/** Each appends at the next index, with its cells missing. Names are unique. */
+PAUTOML_API pautoml_status pautoml_matrix_add_layer(pautoml_matrix *matrix, const char *metric,
+                                                    pautoml_error *error);
+PAUTOML_API pautoml_status pautoml_matrix_add_config(pautoml_matrix *matrix, const char *name,
+                                                     pautoml_error *error);
+
+/** The shape serves run-time prediction. Give 0 for what is unknown, and 0 `classes` for
+ * regression. */
+PAUTOML_API pautoml_status pautoml_matrix_add_dataset(pautoml_matrix *matrix, const char *name,
+                                                      size_t rows, size_t features, size_t classes,
+                                                      pautoml_error *error);
+
+PAUTOML_API size_t pautoml_matrix_layer_count(const pautoml_matrix *matrix);
+PAUTOML_API size_t pautoml_matrix_config_count(const pautoml_matrix *matrix);
+PAUTOML_API size_t pautoml_matrix_dataset_count(const pautoml_matrix *matrix);
+PAUTOML_API const char *pautoml_matrix_layer_name(const pautoml_matrix *matrix, size_t layer);
+PAUTOML_API const char *pautoml_matrix_config_name(const pautoml_matrix *matrix, size_t config);
+PAUTOML_API const char *pautoml_matrix_dataset_name(const pautoml_matrix *matrix, size_t dataset);
+PAUTOML_API size_t pautoml_matrix_find_layer(const pautoml_matrix *matrix, const char *metric);
+PAUTOML_API size_t pautoml_matrix_find_config(const pautoml_matrix *matrix, const char *name);
+PAUTOML_API size_t pautoml_matrix_find_dataset(const pautoml_matrix *matrix, const char *name);
+PAUTOML_API pautoml_status pautoml_matrix_shape(const pautoml_matrix *matrix, size_t dataset,
+                                                size_t *rows, size_t *features, size_t *classes,
+                                                pautoml_error *error);
+
+/** A whole row at once: `count` is the number of configurations. */
+PAUTOML_API pautoml_status pautoml_matrix_set_losses(pautoml_matrix *matrix, size_t layer,
+                                                     size_t dataset, const double *losses,
+                                                     size_t count, pautoml_error *error);
+PAUTOML_API pautoml_status pautoml_matrix_set_seconds(pautoml_matrix *matrix, size_t dataset,
+                                                      const double *seconds, size_t count,
+                                                      pautoml_error *error);
+
+/** One cell. `losses` has a value for each of the `layers`, and is read only for a measured cell.
+ * `seconds` is for all folds. */
+PAUTOML_API pautoml_status pautoml_matrix_set_cell(pautoml_matrix *matrix, size_t dataset,
+                                                   size_t config, pautoml_cell_state state,
+                                                   const double *losses, size_t layers,
+                                                   double seconds, pautoml_error *error);
+
+PAUTOML_API double pautoml_matrix_loss(const pautoml_matrix *matrix, size_t layer, size_t dataset,
+                                       size_t config);
+PAUTOML_API double pautoml_matrix_seconds(const pautoml_matrix *matrix, size_t dataset,
+                                          size_t config);
+PAUTOML_API pautoml_cell_state pautoml_matrix_state(const pautoml_matrix *matrix, size_t dataset,
+                                                    size_t config);
+
+PAUTOML_API pautoml_status pautoml_matrix_save(const pautoml_matrix *matrix, const char *path,
+                                               pautoml_error *error);
+PAUTOML_API pautoml_status pautoml_matrix_load(pautoml_matrix **out, const char *path,
+                                               pautoml_error *error);
+PAUTOML_API pautoml_status pautoml_matrix_serialize(pautoml_buffer **out,
+                                                    const pautoml_matrix *matrix,
+                                                    pautoml_error *error);
+PAUTOML_API pautoml_status pautoml_matrix_deserialize(pautoml_matrix **out, const void *bytes,
+                                                      size_t size, pautoml_error *error);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,20 @@
+/** Everything in libpautoml. The default learners are in <pautoml/learners.h>. */
+#ifndef PAUTOML_H
+#define PAUTOML_H
+
+#include <pautoml/common.h>
+#include <pautoml/interview.h>
+#include <pautoml/lowrank.h>
+#include <pautoml/matrix.h>
+#include <pautoml/metrics.h>
+#include <pautoml/objective.h>
+#include <pautoml/pool.h>
+#include <pautoml/ranknet.h>
+#include <pautoml/sampler.h>
+#include <pautoml/search.h>
+#include <pautoml/segments.h>
+#include <pautoml/solution.h>
+#include <pautoml/space.h>
+#include <pautoml/task.h>
+
+#endif

@@ -1,0 +1,317 @@
+/** The CASH search: an ask/tell loop over jobs, and `run`, which drives it over the host's
+ * callbacks. */
+#ifndef PAUTOML_SEARCH_H
+#define PAUTOML_SEARCH_H
+
+#include <pautoml/interview.h>
+#include <pautoml/sampler.h>
+#include <pautoml/space.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct pautoml_search pautoml_search;
+
+/* ---- Setting up ---- */
+
+/** Starts with a 10 s budget, one thread, seed 0, and log loss or RMSE as its objective. */
+PAUTOML_API pautoml_status pautoml_search_create(pautoml_search **out, const pautoml_task *task,
+                                                 const pautoml_space *space, pautoml_error *error);
+
+/** Releases every model that it still holds. */
+PAUTOML_API void pautoml_search_free(pautoml_search *search);
+
+/** Each replaces the other, and counts from the start of the search. Raising one lets a finished
+ * search go on. */
+PAUTOML_API pautoml_status pautoml_search_set_time_budget(pautoml_search *search, double seconds,
+                                                          pautoml_error *error);
+PAUTOML_API pautoml_status pautoml_search_set_trial_budget(pautoml_search *search, size_t trials,
+                                                           pautoml_error *error);
+
+/** At any time: what has been trained is judged again from its stored predictions. */
+PAUTOML_API pautoml_status pautoml_search_set_objective(pautoml_search *search,
+                                                        const pautoml_objective *objective,
+                                                        pautoml_error *error);
+
+/** A learned metric as the objective, keeping the present hard limits. With a judge, its answers
+ * are added to it. */
+PAUTOML_API pautoml_status pautoml_search_set_preference(pautoml_search *search,
+                                                         const pautoml_ranknet *preference,
+                                                         pautoml_error *error);
+
+/** How many jobs run at once, under `run` or in the host's own loop. 0 is one a core. */
+PAUTOML_API pautoml_status pautoml_search_set_threads(pautoml_search *search, size_t threads,
+                                                      pautoml_error *error);
+
+/** At most `jobs` at once of configurations that use `algorithm`. */
+PAUTOML_API pautoml_status pautoml_search_limit_algorithm(pautoml_search *search,
+                                                          const char *algorithm, size_t jobs,
+                                                          pautoml_error *error);
+
+/** These three come before anything that needs the folds: the first job, the pool or a checkpoint.
+ */
+PAUTOML_API pautoml_status pautoml_search_set_seed(pautoml_search *search, uint64_t seed,
+                                                   pautoml_error *error);
+PAUTOML_API pautoml_status pautoml_search_set_policy(pautoml_search *search, pautoml_policy policy,
+                                                     pautoml_error *error);
+
+/** Columns are matched to starting points by name, or read as configurations. Others are left out.
+ */
+PAUTOML_API pautoml_status pautoml_search_set_matrix(pautoml_search *search,
+                                                     const pautoml_matrix *matrix,
+                                                     pautoml_error *error);
+
+/** Whether each chosen configuration is trained once more, on every row, in place of its fold
+ * models. Off at first. */
+PAUTOML_API pautoml_status pautoml_search_set_refit(pautoml_search *search, int refit,
+                                                    pautoml_error *error);
+
+/** Answers the interview's open question. It runs on the calling thread, off the budget's clock. */
+typedef pautoml_answer (*pautoml_judge_fn)(void *data, const pautoml_interview *interview);
+
+/** Explores for half of the budget, asks `judge` up to `questions` questions, then spends the rest
+ * under the learned metric. */
+PAUTOML_API pautoml_status pautoml_search_set_judge(pautoml_search *search, size_t questions,
+                                                    pautoml_judge_fn judge, void *data,
+                                                    pautoml_error *error);
+
+/** How the questions are made; see `pautoml_segments_create`. In paper mode, exploring takes each
+ * of its metrics in turn. */
+PAUTOML_API pautoml_status pautoml_search_set_question_mode(pautoml_search *search,
+                                                            pautoml_preference_mode mode,
+                                                            const char *const *extra_metrics,
+                                                            size_t extra_count,
+                                                            pautoml_error *error);
+
+/* ---- Jobs ---- */
+
+/** One fold of one trial. The library allocates it, and fields are only ever appended. Valid until
+ * it is told. */
+typedef struct pautoml_job {
+    uint64_t id;
+    size_t trial;
+    size_t fold; /**< PAUTOML_ALL_ROWS for a refit, which has no validation rows. */
+    const pautoml_config *config;
+    uint64_t seed; /**< Follows from the search's seed, the configuration and the fold. */
+    const uint32_t *training; /**< Rows of the task, in rising order. For one fold, equal counts
+                                 mean equal rows. */
+    size_t training_count;
+    const uint32_t *validation;
+    size_t validation_count;
+    size_t outputs; /**< Numbers to predict for each validation row. */
+    double seconds; /**< How long the job may take; infinite under a trial budget. */
+} pautoml_job;
+
+typedef enum pautoml_cost {
+    PAUTOML_COST_SECONDS = 0, /**< The whole job. Otherwise the time from ask to tell. */
+    PAUTOML_COST_LATENCY =
+        1, /**< Seconds to predict a row. `run` otherwise times the predict callback. */
+    PAUTOML_COST_BYTES = 2 /**< The model's size. */
+} pautoml_cost;
+
+/** Whether the job is out of time or no longer wanted. These three may be called on the job's own
+ * thread. */
+PAUTOML_API int pautoml_job_should_stop(const pautoml_job *job);
+
+/**
+ * Reports the host's own loss after `step` rounds or epochs. Returns whether to give up: the job
+ * should stop, or it is far behind where earlier jobs of this fold were at that step.
+ */
+PAUTOML_API int pautoml_job_report(pautoml_job *job, size_t step, double loss);
+PAUTOML_API void pautoml_job_set_cost(pautoml_job *job, pautoml_cost cost, double value);
+
+/* ---- Running over callbacks ---- */
+
+typedef enum pautoml_outcome {
+    PAUTOML_DONE = 0,
+    PAUTOML_FAILED = 1, /**< This job failed or gave up; the search goes on. */
+    PAUTOML_STOP = 2,   /**< End the search, and keep the best so far. */
+    PAUTOML_FATAL = 3   /**< End the search with PAUTOML_ERR_CALLBACK. */
+} pautoml_outcome;
+
+/** Trains on the job's training rows. `*model` is any nonzero token, such as a pointer. `error`
+ * takes the reason for a failure. */
+typedef pautoml_outcome (*pautoml_fit_fn)(void *data, pautoml_job *job, uint64_t *model,
+                                          pautoml_error *error);
+
+/** Fills `validation_count * outputs` numbers. */
+typedef pautoml_outcome (*pautoml_predict_fn)(void *data, pautoml_job *job, uint64_t model,
+                                              double *predictions, pautoml_error *error);
+
+/** The search no longer needs this model. Runs on the calling thread. */
+typedef void (*pautoml_release_fn)(void *data, uint64_t model);
+
+/** `fit` and `predict` run on worker threads. A host that uses ask/tell gives only `release`. Any
+ * may be NULL. */
+PAUTOML_API pautoml_status pautoml_search_set_trainer(pautoml_search *search, pautoml_fit_fn fit,
+                                                      pautoml_predict_fn predict,
+                                                      pautoml_release_fn release, void *data,
+                                                      pautoml_error *error);
+
+/** The library allocates it, and fields are only ever appended. */
+typedef struct pautoml_progress {
+    double share;      /**< Of the budget, in [0, 1]. */
+    double seconds;    /**< On the budget's clock. Above a time budget, it shows the overrun. */
+    size_t trials;     /**< That have ended, in any way. */
+    size_t best_trial; /**< PAUTOML_NOT_FOUND until one has finished. */
+    double best_loss;
+} pautoml_progress;
+
+/** Runs on the calling thread when a trial ends, and about ten times a second under `run`.
+ * PAUTOML_DONE goes on. */
+typedef pautoml_outcome (*pautoml_progress_fn)(void *data, const pautoml_progress *progress);
+
+PAUTOML_API pautoml_status pautoml_search_set_progress(pautoml_search *search,
+                                                       pautoml_progress_fn progress, void *data,
+                                                       pautoml_error *error);
+
+/**
+ * Spends the budget. With one thread it starts none, and it never abandons one.
+ *
+ * @retval PAUTOML_ERR_NO_MODEL  No trial finished; the message says why.
+ */
+PAUTOML_API pautoml_status pautoml_search_run(pautoml_search *search, pautoml_error *error);
+
+/** Ends the search soon, keeping the best so far. The only call that is safe from another thread or
+ * a signal handler. */
+PAUTOML_API void pautoml_search_cancel(pautoml_search *search);
+
+/* ---- The host's own loop ---- */
+
+typedef enum pautoml_step {
+    PAUTOML_STEP_JOB = 0,
+    PAUTOML_STEP_WAIT = 1, /**< Ask again after telling a job, or once the judge has an answer. */
+    PAUTOML_STEP_FINISHED = 2
+} pautoml_step;
+
+/** Never blocks, except in the host's own callbacks. `*job` is NULL unless the step is a job. */
+PAUTOML_API pautoml_status pautoml_search_ask(pautoml_search *search, pautoml_step *step,
+                                              pautoml_job **job, pautoml_error *error);
+
+/** Jobs may be told in any order. Predictions that are not finite, or not probabilities, fail the
+ * trial and not the call. */
+PAUTOML_API pautoml_status pautoml_search_tell(pautoml_search *search, uint64_t job,
+                                               const double *predictions, size_t count,
+                                               uint64_t model, pautoml_error *error);
+
+/** Only the values of the objective's metrics. Such a trial can be chosen, but not ensembled or
+ * judged again. */
+PAUTOML_API pautoml_status pautoml_search_tell_values(pautoml_search *search, uint64_t job,
+                                                      const double *values, size_t count,
+                                                      uint64_t model, pautoml_error *error);
+PAUTOML_API pautoml_status pautoml_search_tell_failure(pautoml_search *search, uint64_t job,
+                                                       const char *reason, pautoml_error *error);
+
+/** The job was not run, and will be offered again. */
+PAUTOML_API pautoml_status pautoml_search_hand_back(pautoml_search *search, uint64_t job,
+                                                    pautoml_error *error);
+
+/** Stops or restarts the budget's clock. */
+PAUTOML_API pautoml_status pautoml_search_pause(pautoml_search *search, int paused,
+                                                pautoml_error *error);
+
+/* ---- Results ---- */
+
+/** The best solution so far. Its tokens are valid until the search goes on or is freed. */
+PAUTOML_API pautoml_status pautoml_search_solution(pautoml_solution **out, pautoml_search *search,
+                                                   pautoml_error *error);
+
+typedef enum pautoml_trial_state {
+    PAUTOML_TRIAL_RUNNING = 0,
+    PAUTOML_TRIAL_FINISHED = 1,
+    PAUTOML_TRIAL_DROPPED = 2, /**< Hopeless after a fold or two, or told to give up. */
+    PAUTOML_TRIAL_FAILED = 3,
+    PAUTOML_TRIAL_TIMED_OUT = 4
+} pautoml_trial_state;
+
+/** A line of the leaderboard. The library allocates it, and fields are only ever appended. */
+typedef struct pautoml_trial {
+    const pautoml_config *config;
+    const char *name; /**< Its starting point's name, or its configuration's text. */
+    pautoml_trial_state state;
+    const char *reason; /**< Why it did not finish, or "". */
+    double loss;        /**< Under the present objective, lower being better; NaN if unknown. */
+    double seconds;     /**< Summed over its jobs. */
+    double ended_at;    /**< On the budget's clock. */
+    size_t folds;       /**< How many were scored. */
+    double row_share;   /**< Of each fold's training rows. */
+} pautoml_trial;
+
+PAUTOML_API size_t pautoml_search_trial_count(const pautoml_search *search);
+
+/** In the order they were started. */
+PAUTOML_API const pautoml_trial *pautoml_search_trial(const pautoml_search *search, size_t index);
+
+/** Fills `trial_count` indices, best first. Fewer folds or rows always rank below more. */
+PAUTOML_API pautoml_status pautoml_search_leaderboard(const pautoml_search *search, size_t *order,
+                                                      size_t count, pautoml_error *error);
+PAUTOML_API const pautoml_progress *pautoml_search_progress(pautoml_search *search);
+PAUTOML_API const pautoml_task *pautoml_search_task(const pautoml_search *search);
+
+/** Borrowed. Add models made elsewhere, or the incumbent, to the pool. */
+PAUTOML_API pautoml_status pautoml_search_folds(pautoml_search *search, const pautoml_folds **folds,
+                                                pautoml_error *error);
+PAUTOML_API pautoml_status pautoml_search_pool(pautoml_search *search, pautoml_pool **pool,
+                                               pautoml_error *error);
+
+/** NULL until the questions begin. */
+PAUTOML_API const pautoml_interview *pautoml_search_interview(const pautoml_search *search);
+
+/** The preference in force, with every answer so far; NULL if there is none. */
+PAUTOML_API const pautoml_ranknet *pautoml_search_preference(const pautoml_search *search);
+
+/* ---- Checkpoints ---- */
+
+/** Trials, predictions, answers and the clock, but no model and no setting. Outstanding jobs are
+ * offered again on resuming. */
+PAUTOML_API pautoml_status pautoml_search_save(pautoml_search *search, const char *path,
+                                               pautoml_error *error);
+PAUTOML_API pautoml_status pautoml_search_serialize(pautoml_buffer **out, pautoml_search *search,
+                                                    pautoml_error *error);
+
+/**
+ * Resumes in a new search that is set up as the saved one was. Models that the solution needs come
+ * back as jobs.
+ *
+ * @retval PAUTOML_ERR_MISMATCH  The checkpoint is of other targets, folds or seed.
+ */
+PAUTOML_API pautoml_status pautoml_search_load(pautoml_search *search, const char *path,
+                                               pautoml_error *error);
+PAUTOML_API pautoml_status pautoml_search_deserialize(pautoml_search *search, const void *bytes,
+                                                      size_t size, pautoml_error *error);
+
+/* ---- Building an error matrix ---- */
+
+/** Writes the trials on all rows into the row `dataset`, adding it and columns as needed. An empty
+ * matrix gets the objective's metrics as layers. */
+PAUTOML_API pautoml_status pautoml_search_append_to(const pautoml_search *search,
+                                                    pautoml_matrix *matrix, const char *dataset,
+                                                    pautoml_error *error);
+
+/**
+ * Makes the search measure, on every fold, each starting point that the row `dataset` lacks. It
+ * keeps no model and ignores its budget; a cell that takes more than `cell_seconds` is timed out.
+ */
+PAUTOML_API pautoml_status pautoml_search_set_survey(pautoml_search *search,
+                                                     const pautoml_matrix *matrix,
+                                                     const char *dataset, double cell_seconds,
+                                                     pautoml_error *error);
+
+/** Lends a search of the named dataset, with its trainer set, until the next call or the end of the
+ * build. */
+typedef pautoml_status (*pautoml_dataset_fn)(void *data, const char *dataset,
+                                             pautoml_search **search, pautoml_error *error);
+
+/** Surveys each dataset on its search's threads, saving to `path` (or NULL) after each. Load that
+ * file to resume. */
+PAUTOML_API pautoml_status pautoml_matrix_build(pautoml_matrix *matrix, const char *const *datasets,
+                                                size_t count, pautoml_dataset_fn open, void *data,
+                                                double cell_seconds, const char *path,
+                                                pautoml_error *error);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

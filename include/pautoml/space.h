@@ -1,0 +1,88 @@
+/** Configurations, and the space of pipeline steps, algorithms and hyperparameters they come from.
+ */
+#ifndef PAUTOML_SPACE_H
+#define PAUTOML_SPACE_H
+
+#include <pautoml/common.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/**
+ * One point of a space, as `key=value` pairs separated by spaces:
+ * `scale=standard model=forest forest.trees=100 forest.features=0.3`.
+ *
+ * A step's key gives its algorithm. Only the active hyperparameters appear. The text is the whole
+ * configuration, so it can be stored or sent to another machine.
+ */
+typedef struct pautoml_config pautoml_config;
+
+PAUTOML_API pautoml_status pautoml_config_parse(pautoml_config **out, const char *text,
+                                                pautoml_error *error);
+PAUTOML_API void pautoml_config_free(pautoml_config *config);
+PAUTOML_API const char *pautoml_config_text(const pautoml_config *config);
+PAUTOML_API size_t pautoml_config_count(const pautoml_config *config);
+PAUTOML_API const char *pautoml_config_key(const pautoml_config *config, size_t index);
+
+/** NULL when `key` is absent. */
+PAUTOML_API const char *pautoml_config_value(const pautoml_config *config, const char *key);
+
+/** `fallback` when `key` is absent or not a number. */
+PAUTOML_API double pautoml_config_number(const pautoml_config *config, const char *key,
+                                         double fallback);
+
+typedef struct pautoml_space pautoml_space;
+
+typedef enum pautoml_scale {
+    PAUTOML_SCALE_LINEAR = 0,
+    PAUTOML_SCALE_LOG = 1
+} pautoml_scale;
+
+PAUTOML_API pautoml_status pautoml_space_create(pautoml_space **out, pautoml_error *error);
+PAUTOML_API pautoml_status pautoml_space_copy(pautoml_space **out, const pautoml_space *space,
+                                              pautoml_error *error);
+PAUTOML_API void pautoml_space_free(pautoml_space *space);
+
+/** A step comes into being with its first algorithm, and a configuration picks one algorithm for
+ * each step. */
+PAUTOML_API pautoml_status pautoml_space_add_algorithm(pautoml_space *space, const char *step,
+                                                       const char *algorithm, pautoml_error *error);
+
+/** `key` is `algorithm.name`. Bounds are inclusive, and `initial` is the value to try first. */
+PAUTOML_API pautoml_status pautoml_space_add_real(pautoml_space *space, const char *key, double low,
+                                                  double high, pautoml_scale scale, double initial,
+                                                  pautoml_error *error);
+PAUTOML_API pautoml_status pautoml_space_add_integer(pautoml_space *space, const char *key,
+                                                     int64_t low, int64_t high, pautoml_scale scale,
+                                                     int64_t initial, pautoml_error *error);
+
+/** The first of `choices` is tried first. */
+PAUTOML_API pautoml_status pautoml_space_add_choice(pautoml_space *space, const char *key,
+                                                    const char *const *choices, size_t count,
+                                                    pautoml_error *error);
+
+/** Makes a hyperparameter or a step active only while the choice or step `parent` has `value`. Call
+ * again to allow more values. */
+PAUTOML_API pautoml_status pautoml_space_add_condition(pautoml_space *space, const char *key,
+                                                       const char *parent, const char *value,
+                                                       pautoml_error *error);
+
+/**
+ * A starting point. Keys that `config` leaves out take their initial values.
+ *
+ * `name` is its column in an error matrix; NULL uses the configuration's text. A space with
+ * starting points and no algorithms is a fixed catalog: any configuration text is accepted, and
+ * only these are tried.
+ */
+PAUTOML_API pautoml_status pautoml_space_add_start(pautoml_space *space, const char *name,
+                                                   const char *config, pautoml_error *error);
+PAUTOML_API size_t pautoml_space_start_count(const pautoml_space *space);
+PAUTOML_API const char *pautoml_space_start_name(const pautoml_space *space, size_t index);
+PAUTOML_API const pautoml_config *pautoml_space_start(const pautoml_space *space, size_t index);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

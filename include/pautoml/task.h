@@ -1,0 +1,112 @@
+/** A task: the targets to predict and how to validate on them. Features stay with the host. */
+#ifndef PAUTOML_TASK_H
+#define PAUTOML_TASK_H
+
+#include <pautoml/common.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct pautoml_task pautoml_task;
+
+/** `labels` are in [0, classes). The positive class of two starts as the rarer. */
+PAUTOML_API pautoml_status pautoml_task_create_classification(pautoml_task **out,
+                                                              const int32_t *labels, size_t rows,
+                                                              size_t classes, pautoml_error *error);
+PAUTOML_API pautoml_status pautoml_task_create_regression(pautoml_task **out, const double *targets,
+                                                          size_t rows, pautoml_error *error);
+PAUTOML_API pautoml_status pautoml_task_copy(pautoml_task **out, const pautoml_task *task,
+                                             pautoml_error *error);
+PAUTOML_API void pautoml_task_free(pautoml_task *task);
+
+PAUTOML_API pautoml_status pautoml_task_set_weights(pautoml_task *task, const double *weights,
+                                                    size_t rows, pautoml_error *error);
+
+/** Names for questions and metric names. Classes start as "0", "1", ..., and the target as
+ * "target". */
+PAUTOML_API pautoml_status pautoml_task_set_class_names(pautoml_task *task,
+                                                        const char *const *names, size_t classes,
+                                                        pautoml_error *error);
+PAUTOML_API pautoml_status pautoml_task_set_target_name(pautoml_task *task, const char *name,
+                                                        pautoml_error *error);
+PAUTOML_API pautoml_status pautoml_task_set_positive_class(pautoml_task *task, size_t label,
+                                                           pautoml_error *error);
+
+/** The classes' shares in real use, if the rows were downsampled. Metrics, questions, limits and
+ * probabilities are restated at them. */
+PAUTOML_API pautoml_status pautoml_task_set_class_shares(pautoml_task *task, const double *shares,
+                                                         size_t classes, pautoml_error *error);
+
+/** The group of people that each row belongs to, in [0, cohorts), for the `gap:` metrics. */
+PAUTOML_API pautoml_status pautoml_task_set_cohorts(pautoml_task *task,
+                                                    const int32_t *cohort_of_row, size_t rows,
+                                                    size_t cohorts, pautoml_error *error);
+
+/** How many features the host's table has, for run-time prediction. */
+PAUTOML_API pautoml_status pautoml_task_set_feature_count(pautoml_task *task, size_t features,
+                                                          pautoml_error *error);
+
+/** Rows of one group are never on both sides of a fold. */
+PAUTOML_API pautoml_status pautoml_task_set_groups(pautoml_task *task, const int64_t *groups,
+                                                   size_t rows, pautoml_error *error);
+
+/** No row trains for one that is earlier or at the same time. */
+PAUTOML_API pautoml_status pautoml_task_set_times(pautoml_task *task, const double *times,
+                                                  size_t rows, pautoml_error *error);
+
+/** The last of these three that is called decides the split. With none, it follows the number of
+ * rows. */
+PAUTOML_API pautoml_status pautoml_task_set_fold_count(pautoml_task *task, size_t folds,
+                                                       pautoml_error *error);
+PAUTOML_API pautoml_status pautoml_task_set_holdout(pautoml_task *task, double validation_share,
+                                                    pautoml_error *error);
+
+/** Adds a fold of the host's own. No row may be validated twice, nor be on both sides. */
+PAUTOML_API pautoml_status pautoml_task_add_fold(pautoml_task *task, const uint32_t *training,
+                                                 size_t training_count, const uint32_t *validation,
+                                                 size_t validation_count, pautoml_error *error);
+
+PAUTOML_API size_t pautoml_task_row_count(const pautoml_task *task);
+PAUTOML_API size_t pautoml_task_feature_count(const pautoml_task *task);
+
+/** 0 for regression. */
+PAUTOML_API size_t pautoml_task_class_count(const pautoml_task *task);
+
+/** Numbers in one row's prediction: a probability a class, or one value. */
+PAUTOML_API size_t pautoml_task_output_count(const pautoml_task *task);
+PAUTOML_API size_t pautoml_task_positive_class(const pautoml_task *task);
+PAUTOML_API const char *pautoml_task_class_name(const pautoml_task *task, size_t label);
+PAUTOML_API const char *pautoml_task_target_name(const pautoml_task *task);
+
+/** Each is NULL if the task has none. */
+PAUTOML_API const int32_t *pautoml_task_labels(const pautoml_task *task);
+PAUTOML_API const double *pautoml_task_targets(const pautoml_task *task);
+PAUTOML_API const double *pautoml_task_weights(const pautoml_task *task);
+
+/** A task's split, made from a seed. Classes are stratified where groups and times allow. */
+typedef struct pautoml_folds pautoml_folds;
+
+PAUTOML_API pautoml_status pautoml_folds_create(pautoml_folds **out, const pautoml_task *task,
+                                                uint64_t seed, pautoml_error *error);
+PAUTOML_API void pautoml_folds_free(pautoml_folds *folds);
+PAUTOML_API size_t pautoml_folds_count(const pautoml_folds *folds);
+
+/** Such as "5 stratified folds". */
+PAUTOML_API const char *pautoml_folds_description(const pautoml_folds *folds);
+
+/** Rows in rising order. */
+PAUTOML_API const uint32_t *pautoml_folds_training(const pautoml_folds *folds, size_t fold,
+                                                   size_t *count);
+PAUTOML_API const uint32_t *pautoml_folds_validation(const pautoml_folds *folds, size_t fold,
+                                                     size_t *count);
+
+/** Every fold's validation rows, one fold after another. A large task validates on one fixed sample
+ * of its rows. */
+PAUTOML_API const uint32_t *pautoml_folds_all_validation(const pautoml_folds *folds, size_t *count);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

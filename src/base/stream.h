@@ -1,0 +1,20 @@
+/* The writer and reader of an archive's content: little-endian values, one after another. */
+#ifndef PA_STREAM_H
+#define PA_STREAM_H
+
+#include "base/buffer.h"
+
+#include <stdbool.h>
+
+struct pautoml_writer {
+    pautoml_buffer content;
+    bool failed;
+};
+
+struct pautoml_reader {
+    const unsigned char *next;
+    size_t left;
+    pautoml_status status;
+};
+
+#endif
