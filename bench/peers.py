@@ -1,0 +1,114 @@
+"""Runs FLAML or AutoGluon on the benchmark tables and keeps their test losses. Resumable.
+
+python bench/peers.py flaml --budget 10 --metrics balanced_accuracy log_loss rmse
+
+Give each peer its own environment: they need different XGBoost packages.
+"""
+
+import argparse
+import tempfile
+import time
+from collections.abc import Callable
+from importlib.metadata import version
+from typing import Any
+
+import pandas as pd
+import tables
+from tables import TARGET, Table
+
+CORES = 2
+RESULT_FILE = tables.RESULTS / "peers.csv"
+KEY = ["tool", "table", "metric", "budget"]
+
+# Features in; a frame of class probabilities, or of one column of values, out.
+Predictor = Callable[[pd.DataFrame], pd.DataFrame]
+
+
+def flaml_balanced_error(
+    x_valid: Any, y_valid: Any, estimator: Any, *_: Any, **__: Any
+) -> tuple[float, dict[str, float]]:
+    """FLAML has no name for this metric."""
+    predicted = pd.Series(estimator.predict(x_valid).ravel())
+    return tables.balanced_error(pd.Series(y_valid), predicted), {}
+
+
+def fit_flaml(table: Table, metric: str, budget: float) -> tuple[Predictor, Any]:
+    from flaml import AutoML
+
+    automl = AutoML()
+    automl.fit(
+        table.train.drop(columns=TARGET),
+        table.train[TARGET],
+        task="classification" if table.is_classification else "regression",
+        metric=flaml_balanced_error if metric == "balanced_accuracy" else metric,
+        time_budget=budget,
+        n_jobs=CORES,
+        seed=0,
+        verbose=0,
+    )
+    if table.is_classification:
+        return lambda x: pd.DataFrame(automl.predict_proba(x), columns=automl.classes_), automl
+    return lambda x: pd.DataFrame(automl.predict(x)), automl
+
+
+def fit_autogluon(table: Table, metric: str, budget: float) -> tuple[Predictor, Any]:
+    from autogluon.tabular import TabularPredictor
+
+    classes = table.train[TARGET].nunique()
+    kind = "binary" if classes == 2 else "multiclass"
+    predictor = TabularPredictor(
+        TARGET,
+        problem_type=kind if table.is_classification else "regression",
+        eval_metric=metric,
+        path=tempfile.mkdtemp(),
+        verbosity=0,
+    ).fit(table.train, time_limit=budget, num_cpus=CORES)
+    if table.is_classification:
+        return predictor.predict_proba, predictor
+    return lambda x: pd.DataFrame(predictor.predict(x)), predictor
+
+
+PEERS = {"flaml": (fit_flaml, "flaml"), "autogluon": (fit_autogluon, "autogluon.tabular")}
+
+
+def measure(tool: str, table: Table, metric: str, budget: float) -> dict[str, Any]:
+    fit, package = PEERS[tool]
+    start = time.perf_counter()
+    predict, model = fit(table, metric, budget)
+    row = {"version": version(package), "seconds": round(time.perf_counter() - start, 2)}
+    features, truth = table.test.drop(columns=TARGET), table.test[TARGET]
+    output = predict(features)
+    if metric == "rmse":
+        return row | {"loss": tables.rmse(truth, output.to_numpy().ravel())}
+    shares = table.train[TARGET].value_counts(normalize=True)
+    output = output.reindex(columns=shares.index, fill_value=0.0)
+    if metric == "log_loss":
+        return row | {"loss": tables.log_loss(truth, output)}
+    return row | {
+        "loss": tables.balanced_error(truth, pd.Series(model.predict(features))),
+        "loss_over_shares": tables.balanced_error(truth, (output / shares).idxmax(axis=1)),
+    }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("tool", choices=PEERS)
+    parser.add_argument("--budget", type=float, default=10)
+    parser.add_argument("--metrics", nargs="+", default=["balanced_accuracy", "log_loss", "rmse"])
+    parser.add_argument("--tables", nargs="+", default=list(tables.index("bench", "paper").index))
+    arguments = parser.parse_args()
+    rows = pd.read_csv(RESULT_FILE).to_dict("records") if RESULT_FILE.exists() else []
+    done = {tuple(row[name] for name in KEY) for row in rows}
+    for metric in arguments.metrics:
+        for name in arguments.tables:
+            key = (arguments.tool, name, metric, arguments.budget)
+            table = tables.load(name)
+            if key in done or table.is_classification == (metric == "rmse"):
+                continue
+            result = measure(arguments.tool, table, metric, arguments.budget)
+            rows.append({**dict(zip(KEY, key, strict=True)), **result})
+            pd.DataFrame(rows).to_csv(RESULT_FILE, index=False, float_format="%.6g")
+
+
+if __name__ == "__main__":
+    main()
