@@ -67,6 +67,9 @@ PAUTOML_API pautoml_status pautoml_task_add_fold(pautoml_task *task, const uint3
                                                  size_t training_count, const uint32_t *validation,
                                                  size_t validation_count, pautoml_error *error);
 
+/** Whether a fold count, a holdout or folds of the host's own were set. */
+PAUTOML_API int pautoml_task_has_split(const pautoml_task *task);
+
 PAUTOML_API size_t pautoml_task_row_count(const pautoml_task *task);
 PAUTOML_API size_t pautoml_task_feature_count(const pautoml_task *task);
 
