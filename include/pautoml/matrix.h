@@ -21,6 +21,10 @@ typedef enum pautoml_cell_state {
     PAUTOML_CELL_TIMED_OUT = 3 /**< Its seconds are a lower bound. */
 } pautoml_cell_state;
 
+enum {
+    PAUTOML_MATRIX_MAX_CELLS = 268435456 /**< Datasets times configurations. */
+};
+
 /** The index that the `find` functions give for an unknown name. */
 #define PAUTOML_NOT_FOUND SIZE_MAX
 
@@ -54,7 +58,8 @@ PAUTOML_API pautoml_status pautoml_matrix_shape(const pautoml_matrix *matrix, si
                                                 size_t *rows, size_t *features, size_t *classes,
                                                 pautoml_error *error);
 
-/** A whole row at once: `count` is the number of configurations. */
+/** A whole row at once: `count` is the number of configurations. An infinite loss is modelled as a
+ * failure. */
 PAUTOML_API pautoml_status pautoml_matrix_set_losses(pautoml_matrix *matrix, size_t layer,
                                                      size_t dataset, const double *losses,
                                                      size_t count, pautoml_error *error);

@@ -10,6 +10,7 @@
 #include <pautoml/objective.h>
 #include <pautoml/pool.h>
 #include <pautoml/ranknet.h>
+#include <pautoml/replay.h>
 #include <pautoml/sampler.h>
 #include <pautoml/search.h>
 #include <pautoml/segments.h>
