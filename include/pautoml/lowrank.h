@@ -10,6 +10,9 @@ extern "C" {
 
 typedef struct pautoml_lowrank pautoml_lowrank;
 
+/** As a rank: one that the matrix's size and filled share can bear, found at no cost. */
+#define PAUTOML_RANK_QUICK SIZE_MAX
+
 /**
  * Fits `E ~ X Y` to one layer, completing missing cells.
  *

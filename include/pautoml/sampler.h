@@ -46,6 +46,19 @@ PAUTOML_API pautoml_status pautoml_sampler_observe(pautoml_sampler *sampler, siz
                                                    double loss, double seconds,
                                                    pautoml_error *error);
 
+/**
+ * For the Oboe and QR policies: the rank to start from, and the share of a round's budget that goes
+ * to the design rather than to the predicted best. 0 leaves either to the sampler.
+ */
+PAUTOML_API pautoml_status pautoml_sampler_set_design(pautoml_sampler *sampler, size_t rank,
+                                                      double share, pautoml_error *error);
+
+/** Rounds that the Oboe or QR policy has finished. Oboe builds its ensemble after each. */
+PAUTOML_API size_t pautoml_sampler_rounds(const pautoml_sampler *sampler);
+
+/** A configuration's predicted seconds, given the timings so far. NaN with nothing to go by. */
+PAUTOML_API double pautoml_sampler_seconds(const pautoml_sampler *sampler, size_t config);
+
 #ifdef __cplusplus
 }
 #endif
