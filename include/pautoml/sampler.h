@@ -53,6 +53,14 @@ PAUTOML_API pautoml_status pautoml_sampler_observe(pautoml_sampler *sampler, siz
 PAUTOML_API pautoml_status pautoml_sampler_set_design(pautoml_sampler *sampler, size_t rank,
                                                       double share, pautoml_error *error);
 
+/** The new table's shape, from which seconds are predicted. A time budget sets it too. */
+PAUTOML_API pautoml_status pautoml_sampler_set_shape(pautoml_sampler *sampler, size_t rows,
+                                                     size_t features, size_t classes,
+                                                     pautoml_error *error);
+
+/** A configuration's predicted loss, given the losses so far. */
+PAUTOML_API double pautoml_sampler_loss(const pautoml_sampler *sampler, size_t config);
+
 /** Rounds that the Oboe or QR policy has finished. Oboe builds its ensemble after each. */
 PAUTOML_API size_t pautoml_sampler_rounds(const pautoml_sampler *sampler);
 

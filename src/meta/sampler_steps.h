@@ -2,8 +2,8 @@
  * The sampler a step at a time, for a caller that weighs its suggestions against others.
  *
  * Create it and set its budget through <pautoml/sampler.h>. An infinite time budget weighs columns
- * by cost and never runs out. A suggestion follows from the settings and the order of the `start`
- * and `record` calls alone.
+ * by cost and never runs out; `pautoml_sampler_set_shape` alone predicts costs without weighing
+ * them. A suggestion follows from the settings and the order of the `start` and `record` calls.
  */
 #ifndef PA_SAMPLER_STEPS_H
 #define PA_SAMPLER_STEPS_H
@@ -12,20 +12,18 @@
 
 #include <pautoml/sampler.h>
 
-struct pa_column_filter {
-    double max_seconds; /* Predicted. May be infinite; a column with no prediction passes. */
-    bool (*allows)(const void *data, size_t column); /* NULL allows all. */
-    const void *data;
-};
-
-/* The policy's choice among the columns that were never started, or PAUTOML_NOT_FOUND. `filter` may
- * be NULL. */
-size_t pa_sampler_suggest(const pautoml_sampler *sampler, const struct pa_column_filter *filter);
+/*
+ * The policy's choice among the columns that were never started, or PAUTOML_NOT_FOUND. It ignores
+ * what is left of the budget. `weights` is NULL, or has one for each column: 0 forbids it, and
+ * other values multiply its merit under the default policy.
+ */
+size_t pa_sampler_suggest(const pautoml_sampler *sampler, const double *weights);
 
 /* Any column, suggested or not, and again if it moves to more rows. */
 pautoml_status pa_sampler_start(pautoml_sampler *sampler, size_t column, pautoml_error *error);
 
-/* `loss` and `noise` are as for `pa_scenarios_observe`. `seconds` are a full trial's, or NaN. */
+/* `loss` and `noise` are as for `pa_scenarios_observe`: a failure is infinite, and a time-out NaN.
+ * `seconds` are a full trial's, or NaN. */
 pautoml_status pa_sampler_record(pautoml_sampler *sampler, size_t column, double loss, double noise,
                                  double seconds, pautoml_error *error);
 
