@@ -24,7 +24,10 @@ typedef struct pautoml_question {
 
 /**
  * Takes over `segments`, even when it fails. `start` is a preference to add answers to, or NULL.
- * Questions respect the hard limits of `limits`, which may be NULL.
+ * Questions respect the hard limits of `limits`, which may be NULL, unless no segment meets them.
+ *
+ * @retval PAUTOML_ERR_MISMATCH  `start` was made for other classes, or has a metric that `segments`
+ *                               lack. Give its metrics to `pautoml_segments_create` as extra ones.
  */
 PAUTOML_API pautoml_status pautoml_interview_create(pautoml_interview **out,
                                                     pautoml_segments *segments,
@@ -32,6 +35,10 @@ PAUTOML_API pautoml_status pautoml_interview_create(pautoml_interview **out,
                                                     const pautoml_objective *limits, uint64_t seed,
                                                     pautoml_error *error);
 PAUTOML_API void pautoml_interview_free(pautoml_interview *interview);
+
+/** Replaces the open question. The goal starts as the choice, or as random in paper mode. */
+PAUTOML_API pautoml_status pautoml_interview_set_goal(pautoml_interview *interview,
+                                                      pautoml_goal goal, pautoml_error *error);
 
 /** The open question; NULL when no pair is left that is worth asking. */
 PAUTOML_API const pautoml_question *pautoml_interview_question(const pautoml_interview *interview);
@@ -44,7 +51,7 @@ PAUTOML_API pautoml_status pautoml_interview_answer(pautoml_interview *interview
  * the data has moved too far. */
 PAUTOML_API int pautoml_interview_is_settled(const pautoml_interview *interview);
 
-/** The segment that the answers so far prefer. */
+/** The segment that the answers so far prefer, within the limits. */
 PAUTOML_API size_t pautoml_interview_choice(const pautoml_interview *interview);
 PAUTOML_API const pautoml_segments *pautoml_interview_segments(const pautoml_interview *interview);
 PAUTOML_API const pautoml_ranknet *pautoml_interview_preference(const pautoml_interview *interview);

@@ -25,27 +25,78 @@ PAUTOML_API pautoml_status pautoml_ranknet_create(pautoml_ranknet **out,
                                                   const pautoml_segments *segments,
                                                   pautoml_preference_mode mode, uint64_t seed,
                                                   pautoml_error *error);
+
+/**
+ * A scorer for another person or table that starts from `source`. Its answers are a hint, which the
+ * first few new ones can overrule.
+ *
+ * @retval PAUTOML_ERR_MISMATCH  `source` and `segments` have no metric in common.
+ */
+PAUTOML_API pautoml_status pautoml_ranknet_create_from(pautoml_ranknet **out,
+                                                       const pautoml_ranknet *source,
+                                                       const pautoml_segments *segments,
+                                                       uint64_t seed, pautoml_error *error);
 PAUTOML_API pautoml_status pautoml_ranknet_copy(pautoml_ranknet **out,
                                                 const pautoml_ranknet *ranknet,
                                                 pautoml_error *error);
 PAUTOML_API void pautoml_ranknet_free(pautoml_ranknet *ranknet);
 
+/** For the paper's network only, which starts at 0.001. */
+PAUTOML_API pautoml_status pautoml_ranknet_set_weight_decay(pautoml_ranknet *ranknet, double decay,
+                                                            pautoml_error *error);
+
+PAUTOML_API pautoml_preference_mode pautoml_ranknet_mode(const pautoml_ranknet *ranknet);
 PAUTOML_API size_t pautoml_ranknet_metric_count(const pautoml_ranknet *ranknet);
 PAUTOML_API const char *pautoml_ranknet_metric_name(const pautoml_ranknet *ranknet, size_t metric);
+
+/** Answers of left, right or tie. */
 PAUTOML_API size_t pautoml_ranknet_judgement_count(const pautoml_ranknet *ranknet);
 
-/** Records left, right or tie for two vectors of `count` metrics. */
+/** Records left, right, tie or skip for two vectors of `count` metrics. A skip teaches nothing, but
+ * the pair is not chosen again. */
 PAUTOML_API pautoml_status pautoml_ranknet_add(pautoml_ranknet *ranknet, const double *left,
                                                const double *right, size_t count,
                                                pautoml_answer answer, pautoml_error *error);
 
-/** Learns from the judgements so far. */
+/** Takes the last answer back. */
+PAUTOML_API pautoml_status pautoml_ranknet_undo(pautoml_ranknet *ranknet, pautoml_error *error);
+
+/** Learns from the judgements so far. With none, it scores balanced accuracy, RMSE, or every metric
+ * alike. */
 PAUTOML_API pautoml_status pautoml_ranknet_fit(pautoml_ranknet *ranknet, pautoml_error *error);
 
-/** Higher is better. */
+/**
+ * Higher is better. Costs about a microsecond.
+ *
+ * @retval PAUTOML_ERR_STATE  Judgements have changed since the last fit.
+ */
 PAUTOML_API pautoml_status pautoml_ranknet_score(const pautoml_ranknet *ranknet,
                                                  const double *values, size_t count, double *score,
                                                  pautoml_error *error);
+
+/** What questions are for. */
+typedef enum pautoml_goal {
+    PAUTOML_GOAL_CHOICE = 0,  /**< Finding the best segment. */
+    PAUTOML_GOAL_RANKING = 1, /**< Ordering all of them: the most information. */
+    PAUTOML_GOAL_RANDOM = 2   /**< Random distinct pairs. The paper's network takes no other. */
+} pautoml_goal;
+
+/**
+ * Fits if need be, then fills `pair[2]` with the segments to ask about next, or with
+ * PAUTOML_NO_SEGMENT if no pair is left that is worth asking.
+ *
+ * No pair comes twice. Except at random, neither side is better in every way, and the two differ by
+ * more than sampling noise and enough for a person to tell, as long as such a pair is left.
+ */
+PAUTOML_API pautoml_status pautoml_ranknet_next_pair(pautoml_ranknet *ranknet,
+                                                     const pautoml_segments *segments,
+                                                     pautoml_goal goal, size_t *pair,
+                                                     pautoml_error *error);
+
+/** The segment with the highest score. */
+PAUTOML_API pautoml_status pautoml_ranknet_choose(const pautoml_ranknet *ranknet,
+                                                  const pautoml_segments *segments, size_t *segment,
+                                                  pautoml_error *error);
 
 /**
  * The scorer, as it is now, as an objective for `task`.

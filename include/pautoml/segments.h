@@ -12,21 +12,29 @@ extern "C" {
  * its pool. */
 typedef struct pautoml_segments pautoml_segments;
 
+/** In place of a segment's index, when there is none. */
+#define PAUTOML_NO_SEGMENT SIZE_MAX
+
 typedef enum pautoml_preference_mode {
-    PAUTOML_PREFERENCE_DEFAULT =
-        0, /**< One ensemble at many decision rules, chosen pairs, a monotone network. */
-    PAUTOML_PREFERENCE_PAPER =
-        1 /**< As published: every model, random pairs, a network with hidden layers. */
+    /** One ensemble at many decision rules, chosen pairs, a monotone network. */
+    PAUTOML_PREFERENCE_DEFAULT = 0,
+    /** As published: every model, random pairs, a network with hidden layers. */
+    PAUTOML_PREFERENCE_PAPER = 1
 } pautoml_preference_mode;
 
-/** `extra_metrics` join the ones that the mode brings: "latency", "size", a `gap:`, the host's own.
+/**
+ * `extra_metrics` join the ones that the mode brings: "latency", "size", a `gap:`, the host's own.
+ * One that the mode brings anyway is ignored.
+ *
+ * @retval PAUTOML_ERR_NO_MODEL  The pool is empty.
+ * @retval PAUTOML_ERR_DATA      A metric is unknown for every model.
  */
 PAUTOML_API pautoml_status pautoml_segments_create(pautoml_segments **out, const pautoml_pool *pool,
                                                    pautoml_preference_mode mode,
                                                    const char *const *extra_metrics,
                                                    size_t extra_count, pautoml_error *error);
 
-/** Segments that are only metric `values`, `[count][metric_count]`. */
+/** Segments that are only finite metric `values`, `[count][metric_count]`, of up to 64 metrics. */
 PAUTOML_API pautoml_status pautoml_segments_from_values(pautoml_segments **out,
                                                         const char *const *metrics,
                                                         const pautoml_direction *directions,
@@ -38,7 +46,34 @@ PAUTOML_API size_t pautoml_segments_count(const pautoml_segments *segments);
 PAUTOML_API size_t pautoml_segments_metric_count(const pautoml_segments *segments);
 PAUTOML_API const char *pautoml_segments_metric_name(const pautoml_segments *segments,
                                                      size_t metric);
+PAUTOML_API pautoml_direction pautoml_segments_metric_direction(const pautoml_segments *segments,
+                                                                size_t metric);
 PAUTOML_API const double *pautoml_segments_values(const pautoml_segments *segments, size_t segment);
+
+/** The segment of the pool's incumbent, or PAUTOML_NO_SEGMENT. It is shown, and never chosen. */
+PAUTOML_API size_t pautoml_segments_incumbent(const pautoml_segments *segments);
+
+/** What a segment does, in words: "per 1,000 rows, misses 9 fraud and raises 24 false alarms". */
+PAUTOML_API pautoml_status pautoml_segments_describe(pautoml_buffer **out,
+                                                     const pautoml_segments *segments,
+                                                     size_t segment, pautoml_error *error);
+
+/**
+ * Random distinct pairs, as published: `[capacity][2]` indices, or every pair if there are fewer.
+ * Costs O(capacity).
+ */
+PAUTOML_API pautoml_status pautoml_segments_random_pairs(const pautoml_segments *segments,
+                                                         uint64_t seed, size_t *pairs,
+                                                         size_t capacity, size_t *count,
+                                                         pautoml_error *error);
+
+/**
+ * The trade-off curve through `segment`: the two metrics `axes[2]` that its decision rule trades,
+ * and up to `capacity` segments, `segment` among them, rising along the first axis.
+ */
+PAUTOML_API pautoml_status pautoml_segments_curve(const pautoml_segments *segments, size_t segment,
+                                                  size_t *axes, size_t *points, size_t capacity,
+                                                  size_t *count, pautoml_error *error);
 
 /** NULL if the segments are only values. */
 PAUTOML_API const pautoml_task *pautoml_segments_task(const pautoml_segments *segments);
@@ -48,6 +83,14 @@ PAUTOML_API const uint32_t *pautoml_segments_rows(const pautoml_segments *segmen
 PAUTOML_API pautoml_status pautoml_segments_confusion(const pautoml_segments *segments,
                                                       size_t segment, double *counts, size_t count,
                                                       pautoml_error *error);
+
+/**
+ * A histogram of prediction minus target: `bins + 1` edges, the same for every segment, and each
+ * bin's share of the rows. The outer bins take all that lies beyond them.
+ */
+PAUTOML_API pautoml_status pautoml_segments_residuals(const pautoml_segments *segments,
+                                                      size_t segment, double *edges, double *shares,
+                                                      size_t bins, pautoml_error *error);
 
 /** Fills one number a validation row: the class decided, or the value predicted. */
 PAUTOML_API pautoml_status pautoml_segments_predictions(const pautoml_segments *segments,

@@ -1,0 +1,10 @@
+/* The metrics of Kulbach, Philipp and Thoma's "Personalized Automated Machine Learning". */
+#ifndef PA_PAPER_H
+#define PA_PAPER_H
+
+#include <pautoml/task.h>
+
+/* The paper's nine, or for regression those of them that apply and the mean absolute error. */
+const char *const *pa_paper_metrics(const pautoml_task *task, size_t *count);
+
+#endif
