@@ -63,13 +63,14 @@ PAUTOML_API pautoml_status pautoml_space_add_choice(pautoml_space *space, const 
                                                     pautoml_error *error);
 
 /** Makes a hyperparameter or a step active only while the choice or step `parent` has `value`. Call
- * again to allow more values. */
+ * again to allow more values. Conditions on different parents must all hold. */
 PAUTOML_API pautoml_status pautoml_space_add_condition(pautoml_space *space, const char *key,
                                                        const char *parent, const char *value,
                                                        pautoml_error *error);
 
 /**
- * A starting point. Keys that `config` leaves out take their initial values.
+ * A starting point. Keys that `config` leaves out take their initial values. Starting points come
+ * after every algorithm, hyperparameter and condition, and no two are the same configuration.
  *
  * `name` is its column in an error matrix; NULL uses the configuration's text. A space with
  * starting points and no algorithms is a fixed catalog: any configuration text is accepted, and
