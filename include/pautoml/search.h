@@ -49,15 +49,14 @@ PAUTOML_API pautoml_status pautoml_search_limit_algorithm(pautoml_search *search
                                                           const char *algorithm, size_t jobs,
                                                           pautoml_error *error);
 
-/** These three come before anything that needs the folds: the first job, the pool or a checkpoint.
- */
+/** Comes before anything that needs the folds: the first job, the pool or a checkpoint. */
 PAUTOML_API pautoml_status pautoml_search_set_seed(pautoml_search *search, uint64_t seed,
                                                    pautoml_error *error);
 PAUTOML_API pautoml_status pautoml_search_set_policy(pautoml_search *search, pautoml_policy policy,
                                                      pautoml_error *error);
 
 /** Columns are matched to starting points by name, or read as configurations. Others are left out.
- */
+ * NULL is no matrix. Comes before the first job. */
 PAUTOML_API pautoml_status pautoml_search_set_matrix(pautoml_search *search,
                                                      const pautoml_matrix *matrix,
                                                      pautoml_error *error);
@@ -91,16 +90,16 @@ PAUTOML_API pautoml_status pautoml_search_set_question_mode(pautoml_search *sear
 typedef struct pautoml_job {
     uint64_t id;
     size_t trial;
-    size_t fold; /**< PAUTOML_ALL_ROWS for a refit, which has no validation rows. */
+    size_t fold; /**< PAUTOML_ALL_ROWS for a refit on every row. */
     const pautoml_config *config;
     uint64_t seed; /**< Follows from the search's seed, the configuration and the fold. */
     const uint32_t *training; /**< Rows of the task, in rising order. For one fold, equal counts
                                  mean equal rows. */
     size_t training_count;
     const uint32_t *validation;
-    size_t validation_count;
-    size_t outputs; /**< Numbers to predict for each validation row. */
-    double seconds; /**< How long the job may take; infinite under a trial budget. */
+    size_t validation_count; /**< 0 when only the model is wanted, for the solution. */
+    size_t outputs;          /**< Numbers to predict for each validation row. */
+    double seconds;          /**< How long the job may take; infinite under a trial budget. */
 } pautoml_job;
 
 typedef enum pautoml_cost {
@@ -281,6 +280,10 @@ PAUTOML_API pautoml_status pautoml_search_load(pautoml_search *search, const cha
 PAUTOML_API pautoml_status pautoml_search_deserialize(pautoml_search *search, const void *bytes,
                                                       size_t size, pautoml_error *error);
 
+/** What a checkpoint holds, as lines of `name: value`. */
+PAUTOML_API pautoml_status pautoml_checkpoint_describe(pautoml_buffer **out, const void *bytes,
+                                                       size_t size, pautoml_error *error);
+
 /* ---- Building an error matrix ---- */
 
 /** Writes the trials on all rows into the row `dataset`, adding it and columns as needed. An empty
@@ -298,8 +301,10 @@ PAUTOML_API pautoml_status pautoml_search_set_survey(pautoml_search *search,
                                                      const char *dataset, double cell_seconds,
                                                      pautoml_error *error);
 
-/** Lends a search of the named dataset, with its trainer set, until the next call or the end of the
- * build. */
+/**
+ * Lends a search of the named dataset, with its trainer set, until the next call or the end of the
+ * build. Leaving `*search` NULL skips the dataset.
+ */
 typedef pautoml_status (*pautoml_dataset_fn)(void *data, const char *dataset,
                                              pautoml_search **search, pautoml_error *error);
 

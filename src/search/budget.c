@@ -1,0 +1,119 @@
+/* The budget's clock, and how what is left of it is shared among jobs. */
+#include "search/state.h"
+
+/* A job that is told to stop still has to predict, so its allowance leaves room for that. */
+static const double TRAINING_SHARE = 0.85;
+
+double pa_elapsed(const pautoml_search *search)
+{
+    const double stopped_at = atomic_load(&search->stopwatch.stopped_at);
+    return isnan(stopped_at) ? pautoml_clock() - atomic_load(&search->stopwatch.origin)
+                             : stopped_at;
+}
+
+void pa_set_elapsed(pautoml_search *search, double seconds)
+{
+    atomic_store(&search->stopwatch.stopped_at, seconds);
+}
+
+void pa_run_stopwatch(pautoml_search *search, bool running)
+{
+    const double elapsed = pa_elapsed(search);
+    if (!running || search->paused || search->questions.asking) {
+        pa_set_elapsed(search, elapsed);
+    } else if (!isnan(atomic_load(&search->stopwatch.stopped_at))) {
+        atomic_store(&search->stopwatch.origin, pautoml_clock() - elapsed);
+        pa_set_elapsed(search, NAN);
+    }
+}
+
+pautoml_status pautoml_search_pause(pautoml_search *search, int paused, pautoml_error *error)
+{
+    PA_NOT_NULL(search);
+    search->paused = paused != 0;
+    pa_run_stopwatch(search, search->last_job_id > 0 && !search->finished);
+    return PAUTOML_OK;
+}
+
+double pa_budget_share(const pautoml_search *search)
+{
+    if (search->survey.active) {
+        return (double)search->survey.next /
+               fmax(1, (double)pautoml_space_start_count(search->space));
+    }
+    return pa_is_timed(search) ? pa_elapsed(search) / search->time_budget
+                               : (double)search->progress.trials / (double)search->trial_budget;
+}
+
+/* The ensemble is not known yet, so the leaders stand in for its members. */
+static double expected_refit_seconds(const pautoml_search *search)
+{
+    const size_t best = search->progress.best_trial;
+    if (best == PAUTOML_NOT_FOUND || pa_refit_seconds(search, search->trials[best]) == 0) {
+        return 0;
+    }
+    const struct pa_trial *leaders[PA_LEADERS];
+    const size_t count = pa_find_leaders(search, search->trials[best]->level, leaders);
+    double total = 0;
+    for (size_t i = 0; i < count; i++) {
+        total += pa_refit_seconds(search, leaders[i]);
+    }
+    return fmax(total / (double)search->threads, pa_refit_seconds(search, search->trials[best]));
+}
+
+double pa_seconds_left(const pautoml_search *search)
+{
+    if (!pa_is_timed(search)) {
+        return INFINITY;
+    }
+    const double reserve =
+        pa_pool_solve_seconds(search->pool, search->objective) + expected_refit_seconds(search);
+    return search->time_budget - pa_elapsed(search) - reserve;
+}
+
+static size_t count_waiting(const pautoml_search *search, const struct pa_trial *trial)
+{
+    size_t waiting = 0;
+    for (size_t fold = 0; fold < search->fold_count; fold++) {
+        waiting += trial->slots[fold].state == PA_WAITING;
+    }
+    return waiting;
+}
+
+static double rounds_for(const pautoml_search *search, size_t jobs)
+{
+    return ceil((double)jobs / (double)search->threads);
+}
+
+/* Worker seconds promised to the running trials. A job that is out is taken to be half done. */
+static double backlog_seconds(const pautoml_search *search)
+{
+    double backlog = 0;
+    for (size_t i = search->first_unsettled; i < search->trial_count; i++) {
+        const struct pa_trial *trial = search->trials[i];
+        if (trial->line.state == PAUTOML_TRIAL_RUNNING && !isnan(trial->expected_fold_seconds)) {
+            backlog += trial->expected_fold_seconds *
+                       ((double)count_waiting(search, trial) + 0.5 * (double)trial->jobs_out);
+        }
+    }
+    return backlog;
+}
+
+double pa_affordable_trial_seconds(const pautoml_search *search)
+{
+    const double left = TRAINING_SHARE * pa_seconds_left(search);
+    const double in_total = left * (double)search->threads - backlog_seconds(search);
+    return fmin(in_total,
+                left * (double)search->fold_count / rounds_for(search, search->fold_count));
+}
+
+double pa_job_allowance(const pautoml_search *search, const struct pa_trial *trial)
+{
+    if (search->survey.active) {
+        return search->survey.cell_seconds / (double)search->fold_count;
+    }
+    const size_t held_back = search->fold_count - trial->open_folds;
+    const double rounds = rounds_for(search, count_waiting(search, trial) - held_back) +
+                          rounds_for(search, held_back);
+    return TRAINING_SHARE * pa_seconds_left(search) / fmax(1, rounds);
+}

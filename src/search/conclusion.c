@@ -1,0 +1,224 @@
+/* The end of a search: its solution, and the models that the solution still needs. */
+#include "search/state.h"
+
+void pa_forget_solution(pautoml_search *search)
+{
+    pautoml_solution_free(search->solution);
+    search->solution = NULL;
+}
+
+static pautoml_status explain_no_model(const pautoml_search *search, pautoml_error *error)
+{
+    const struct pa_trial *example = NULL;
+    for (size_t i = 0; i < search->trial_count; i++) {
+        const struct pa_trial *trial = search->trials[i];
+        if (trial->line.state == PAUTOML_TRIAL_FINISHED) {
+            return PA_FAIL(error, PAUTOML_ERR_NO_MODEL,
+                           "no trial can be judged by this objective, which needs their "
+                           "predictions; raise the budget");
+        }
+        example = example == NULL && trial->line.state == PAUTOML_TRIAL_FAILED ? trial : example;
+    }
+    if (example != NULL) {
+        return PA_FAIL(error, PAUTOML_ERR_NO_MODEL,
+                       "none of %zu trials finished; the first to fail was \"%.200s\": %s",
+                       search->trial_count, example->line.name, example->line.reason);
+    }
+    if (atomic_load(&search->cancelled)) {
+        return PA_FAIL(error, PAUTOML_ERR_NO_MODEL,
+                       "the search was stopped before any trial finished");
+    }
+    if (search->concluding && pa_is_timed(search)) {
+        return PA_FAIL(error, PAUTOML_ERR_NO_MODEL,
+                       "no trial finished within the budget of %.3g s; raise it",
+                       search->time_budget);
+    }
+    return PA_FAIL(error, PAUTOML_ERR_NO_MODEL, "no trial has finished");
+}
+
+static const struct pa_trial *best_kept(const pautoml_search *search)
+{
+    const struct pa_trial *best = NULL;
+    for (size_t i = 0; i < search->trial_count; i++) {
+        if (search->trials[i]->kept &&
+            (best == NULL || pa_trial_is_better(search->trials[i], best))) {
+            best = search->trials[i];
+        }
+    }
+    return best;
+}
+
+/* NULL for a model made elsewhere. */
+static struct pa_trial *trial_of_member(const pautoml_search *search, size_t member)
+{
+    return pa_find_kept(search, pautoml_solution_member(search->solution, member)->config);
+}
+
+pautoml_status pa_solve(pautoml_search *search, pautoml_error *error)
+{
+    if (search->solved_pool_count != pautoml_pool_count(search->pool)) {
+        pa_forget_solution(search);
+    }
+    if (search->solution != NULL) {
+        return PAUTOML_OK;
+    }
+    search->solved_pool_count = pautoml_pool_count(search->pool);
+    const struct pa_trial *best = best_kept(search);
+    if (best != NULL && best->values != NULL && best->within_limits) {
+        PA_TRY(pa_solution_of_values(&search->solution, search->task, search->objective,
+                                     pautoml_config_text(best->line.config), best->values, error));
+    } else if (search->solved_pool_count > 0) {
+        PA_TRY(pautoml_pool_solve(&search->solution, search->pool, search->objective, error));
+    } else if (best != NULL) {
+        return PA_FAIL(error, PAUTOML_ERR_LIMITS_UNMET, "no trial's metric values meet the limits");
+    } else {
+        return explain_no_model(search, error);
+    }
+    for (size_t i = 0; i < search->trial_count; i++) {
+        search->trials[i]->in_ensemble = false;
+    }
+    for (size_t i = 0; i < pautoml_solution_member_count(search->solution); i++) {
+        struct pa_trial *trial = trial_of_member(search, i);
+        if (trial != NULL) {
+            trial->in_ensemble = true;
+        }
+    }
+    return PAUTOML_OK;
+}
+
+static bool uses_refit(const pautoml_search *search, const struct pa_trial *trial)
+{
+    return search->refit && trial->slots[search->fold_count].state == PA_FILLED;
+}
+
+static bool wants_refit(const pautoml_search *search, const struct pa_trial *trial)
+{
+    return search->refit && !trial->refit_failed && !uses_refit(search, trial) &&
+           !atomic_load(&search->cancelled);
+}
+
+double pa_refit_seconds(const pautoml_search *search, const struct pa_trial *trial)
+{
+    if (wants_refit(search, trial)) {
+        size_t fold_rows = 0;
+        pautoml_folds_training(search->folds, search->fold_count - 1, &fold_rows);
+        return pa_trial_full_seconds(search, trial) / (double)search->fold_count *
+               (double)pautoml_task_row_count(search->task) / (double)fold_rows;
+    }
+    return trial->slots[0].state == PA_LOST && !uses_refit(search, trial) ? trial->line.seconds : 0;
+}
+
+/* Whether `trial` needs a job for one of its models, and for which. */
+static bool find_missing_model(pautoml_search *search, struct pa_trial *trial, size_t *fold)
+{
+    if (wants_refit(search, trial) && trial->slots[search->fold_count].state == PA_WAITING) {
+        trial->refit_failed =
+            pa_refit_seconds(search, trial) > search->time_budget - pa_elapsed(search);
+    }
+    if (wants_refit(search, trial) || uses_refit(search, trial)) {
+        *fold = PAUTOML_ALL_ROWS;
+        return trial->slots[search->fold_count].state == PA_WAITING;
+    }
+    for (*fold = 0; *fold < search->fold_count; ++*fold) {
+        if (trial->slots[*fold].state == PA_LOST) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static pautoml_status end_running_trials(pautoml_search *search, pautoml_error *error)
+{
+    /* Cancelled trials stay open for a search that resumes, and a late result beats none. */
+    const bool spares = atomic_load(&search->cancelled) ||
+                        (search->progress.best_trial == PAUTOML_NOT_FOUND && search->job_count > 0);
+    for (size_t i = search->first_unsettled; i < search->trial_count && !spares; i++) {
+        if (search->trials[i]->line.state == PAUTOML_TRIAL_RUNNING) {
+            PA_TRY(pa_trial_end(search, search->trials[i], PAUTOML_TRIAL_TIMED_OUT,
+                                "the budget ran out", error));
+        }
+    }
+    return pa_settle(search, true, error);
+}
+
+pautoml_status pa_conclude(pautoml_search *search, pautoml_step *step, pautoml_job **job,
+                           pautoml_error *error)
+{
+    PA_TRY(end_running_trials(search, error));
+    /* Having no solution is for `pautoml_search_solution` to report. */
+    const pautoml_status status = search->survey.active ? PAUTOML_OK : pa_solve(search, error);
+    if (status != PAUTOML_OK && status != PAUTOML_ERR_NO_MODEL &&
+        status != PAUTOML_ERR_LIMITS_UNMET) {
+        return status;
+    }
+    bool waits = false;
+    for (size_t i = 0; i < pautoml_solution_member_count(search->solution); i++) {
+        struct pa_trial *trial = trial_of_member(search, i);
+        size_t fold = 0;
+        const bool is_missing = trial != NULL && find_missing_model(search, trial, &fold);
+        if (is_missing && pa_algorithm_has_room(search, trial->line.config)) {
+            *step = PAUTOML_STEP_JOB;
+            return pa_job_issue(search, trial, fold, job, error);
+        }
+        waits = waits || is_missing || (trial != NULL && trial->jobs_out > 0);
+    }
+    *step = waits ? PAUTOML_STEP_WAIT : PAUTOML_STEP_FINISHED;
+    search->finished = !waits;
+    pa_run_stopwatch(search, waits);
+    return PAUTOML_OK;
+}
+
+static pautoml_status list_models(const pautoml_search *search, pautoml_member *members,
+                                  size_t *count, pautoml_error *error)
+{
+    for (size_t i = 0; i < pautoml_solution_member_count(search->solution); i++) {
+        const pautoml_member *whole = pautoml_solution_member(search->solution, i);
+        const struct pa_trial *trial = trial_of_member(search, i);
+        if (trial == NULL) {
+            members[(*count)++] = *whole;
+            continue;
+        }
+        const size_t models = uses_refit(search, trial) ? 1 : search->fold_count;
+        for (size_t j = 0; j < models; j++) {
+            const size_t fold = uses_refit(search, trial) ? PAUTOML_ALL_ROWS : j;
+            const struct pa_slot *slot = pa_slot_of(search, trial, fold);
+            if (slot->state != PA_FILLED) {
+                return PA_FAIL(error, PAUTOML_ERR_STATE,
+                               "the solution needs models that a checkpoint does not hold; run the "
+                               "search, or ask until it is finished");
+            }
+            members[(*count)++] =
+                (pautoml_member){whole->config, fold, pa_job_seed(search, trial, fold),
+                                 whole->weight / (double)models, slot->model};
+        }
+    }
+    return PAUTOML_OK;
+}
+
+pautoml_status pautoml_search_solution(pautoml_solution **out, pautoml_search *search,
+                                       pautoml_error *error)
+{
+    PA_CLEAR_OUT(out);
+    PA_NOT_NULL(search);
+    PA_TRY(pa_prepare(search, error));
+    PA_TRY(pa_solve(search, error));
+    pautoml_member *members = PA_NEW(
+        pautoml_member, pautoml_solution_member_count(search->solution) * search->fold_count);
+    PA_ALLOCATED(members);
+    size_t count = 0;
+    pautoml_solution *solution = NULL;
+    pautoml_status status = list_models(search, members, &count, error);
+    if (status == PAUTOML_OK) {
+        status = pautoml_solution_copy(&solution, search->solution, error);
+    }
+    if (status == PAUTOML_OK) {
+        status = pa_solution_set_members(solution, members, count, error);
+    }
+    free(members);
+    if (status != PAUTOML_OK) {
+        pautoml_solution_free(solution);
+        return status;
+    }
+    *out = solution;
+    return PAUTOML_OK;
+}

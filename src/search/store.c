@@ -1,0 +1,164 @@
+/* Which finished trials stay candidates, with their predictions in the pool and their models held.
+ */
+#include "search/state.h"
+
+enum {
+    MAX_KEPT = 200,
+    ADMISSIONS_BETWEEN_SOLVES = 64
+};
+
+/* Of the models whose size the host has told. */
+static const double MAX_MODEL_BYTES = 256e6;
+
+static const char *key_of(const struct pa_trial *trial)
+{
+    return pautoml_config_text(trial->line.config);
+}
+
+struct pa_trial *pa_find_kept(const pautoml_search *search, const char *config)
+{
+    for (size_t i = 0; i < search->trial_count; i++) {
+        if (search->trials[i]->kept && strcmp(key_of(search->trials[i]), config) == 0) {
+            return search->trials[i];
+        }
+    }
+    return NULL;
+}
+
+void pa_discard(pautoml_search *search, struct pa_trial *trial)
+{
+    if (trial->kept) {
+        pa_forget_solution(search);
+        if (trial->values == NULL) {
+            pa_pool_remove(search->pool, pa_pool_find(search->pool, key_of(trial)));
+        }
+    }
+    trial->kept = false;
+    pa_release_models(search, trial);
+}
+
+/* Nothing on fewer rows stands beside a trial on more, and only one trial without predictions can
+ * be used. */
+static bool displaces(const struct pa_trial *a, const struct pa_trial *b)
+{
+    return a->level < b->level ||
+           (a->values != NULL && b->values != NULL && pa_trial_is_better(a, b));
+}
+
+struct census {
+    size_t kept;
+    double bytes;
+    const struct pa_trial *best;
+    struct pa_trial *worst;
+    struct pa_trial *largest;
+};
+
+static struct census take_census(const pautoml_search *search)
+{
+    struct census census = {0};
+    for (size_t i = 0; i < search->trial_count; i++) {
+        const struct pa_trial *trial = search->trials[i];
+        if (trial->kept) {
+            census.kept++;
+            census.bytes += isnan(trial->bytes) ? 0 : trial->bytes;
+            census.best =
+                census.best == NULL || pa_trial_is_better(trial, census.best) ? trial : census.best;
+        }
+    }
+    for (size_t i = 0; i < search->trial_count; i++) {
+        struct pa_trial *trial = search->trials[i];
+        if (trial->kept && trial != census.best && !trial->in_ensemble) {
+            census.worst = census.worst == NULL || pa_trial_is_better(census.worst, trial)
+                               ? trial
+                               : census.worst;
+            census.largest = trial->bytes > (census.largest != NULL ? census.largest->bytes : 0)
+                                 ? trial
+                                 : census.largest;
+        }
+    }
+    return census;
+}
+
+static struct pa_trial *next_to_evict(const pautoml_search *search)
+{
+    const struct census census = take_census(search);
+    if (census.bytes > MAX_MODEL_BYTES && census.largest != NULL) {
+        return census.largest;
+    }
+    const bool is_full = census.kept > MAX_KEPT ||
+                         pautoml_pool_count(search->pool) >= pa_pool_capacity(search->pool);
+    return is_full ? census.worst : NULL;
+}
+
+static pautoml_status evict(pautoml_search *search, pautoml_error *error)
+{
+    struct pa_trial *victim = next_to_evict(search);
+    /* A strong model, or any after many admissions, may have joined the ensemble since it was last
+     * solved. */
+    if (victim != NULL && (victim->bytes * MAX_KEPT > MAX_MODEL_BYTES ||
+                           search->admissions >= ADMISSIONS_BETWEEN_SOLVES)) {
+        search->admissions = 0;
+        if (pa_solve(search, error) == PAUTOML_ERR_MEMORY) {
+            return PAUTOML_ERR_MEMORY;
+        }
+        victim = next_to_evict(search);
+    }
+    for (; victim != NULL; victim = next_to_evict(search)) {
+        pa_discard(search, victim);
+    }
+    return PAUTOML_OK;
+}
+
+static pautoml_status admit(pautoml_search *search, struct pa_trial *trial, pautoml_error *error)
+{
+    for (size_t i = 0; i < search->trial_count; i++) {
+        struct pa_trial *other = search->trials[i];
+        if (other->kept && displaces(other, trial)) {
+            return PAUTOML_OK;
+        }
+        if (other->kept && displaces(trial, other)) {
+            pa_discard(search, other);
+        }
+    }
+    if (trial->values == NULL) {
+        const struct pa_outcome outcome = pa_whole_outcome(search, trial, trial->predictions);
+        PA_TRY(pautoml_pool_add(search->pool, key_of(trial), trial->predictions,
+                                outcome.count * pautoml_task_output_count(search->task),
+                                outcome.latency, outcome.bytes, error));
+    }
+    trial->kept = true;
+    search->admissions++;
+    pa_forget_solution(search);
+    return evict(search, error);
+}
+
+static pautoml_status settle(pautoml_search *search, struct pa_trial *trial, pautoml_error *error)
+{
+    pautoml_status status = PAUTOML_OK;
+    if (trial->line.state == PAUTOML_TRIAL_FINISHED && !isnan(trial->line.loss) &&
+        !search->survey.active) {
+        status = admit(search, trial, error);
+    }
+    if (!trial->kept) {
+        pa_release_models(search, trial);
+    }
+    free(trial->predictions);
+    trial->predictions = NULL;
+    trial->settled = true;
+    return status;
+}
+
+pautoml_status pa_settle(pautoml_search *search, bool any_order, pautoml_error *error)
+{
+    for (size_t i = search->first_unsettled; i < search->trial_count; i++) {
+        struct pa_trial *trial = search->trials[i];
+        if (trial->line.state == PAUTOML_TRIAL_RUNNING && !any_order) {
+            break;
+        }
+        if (trial->line.state != PAUTOML_TRIAL_RUNNING && !trial->settled) {
+            PA_TRY(settle(search, trial, error));
+        }
+        search->first_unsettled += trial->settled && i == search->first_unsettled;
+    }
+    return PAUTOML_OK;
+}
