@@ -1,0 +1,106 @@
+/* A sum of trees: the one model that forests, our booster and XGBoost all produce. */
+#ifndef PA_TREES_TREES_H
+#define PA_TREES_TREES_H
+
+#include "learners/trees/cuts.h"
+#include "learners/trees/vectors.h"
+
+/* The `span` of a leaf. No split has it, since it would send every row left. */
+#define PA_LEAF UINT8_MAX
+
+/* A vector leaf holds integers no larger than this. */
+#define PA_LEAF_UNITS 4095
+
+/* Codes `low` to `low + span` go left. That one test covers a threshold with missing values on
+ * either side, and one category against the rest. */
+struct pa_node {
+    union {
+        uint32_t left;   /* The right child follows it. */
+        float value;     /* Of a scalar leaf. */
+        uint32_t vector; /* Of a vector leaf: a row of `vectors`. */
+    };
+    uint16_t feature;
+    uint8_t low;
+    uint8_t span;
+};
+
+PA_INLINE bool pa_goes_right(struct pa_node node, uint8_t code)
+{
+    return (uint8_t)(code - node.low) > node.span;
+}
+
+static inline struct pa_node pa_split_on(size_t feature, size_t low, size_t high)
+{
+    return (struct pa_node){
+        .feature = (uint16_t)feature, .low = (uint8_t)low, .span = (uint8_t)(high - low)};
+}
+
+/*
+ * A row's `width` sums start at `base`, and each tree adds a leaf. Up to two outputs need one sum.
+ * With more, a leaf is a vector, or else the trees take the classes in turn.
+ */
+struct pa_trees {
+    size_t outputs;
+    size_t width;
+    bool logits; /* Whether `scale` times a sum is a logit, or the prediction itself. */
+    bool vector_leaves;
+    float scale;
+    float *base;
+    struct pa_cuts cuts; /* Empty until finished: till then, nodes test the codes of the bins. */
+
+    size_t count;
+    uint32_t *roots;       /* [count + 1] */
+    struct pa_node *nodes; /* Tree after tree, each in breadth-first order. */
+    size_t vector_count;
+    int16_t *vectors; /* [vector_count][width] */
+
+    size_t root_capacity;
+    size_t node_capacity;
+    size_t vector_capacity;
+};
+
+/* ---- Building ---- */
+
+/* The caller frees `*model` even after a failure. */
+pautoml_status pa_trees_create(void **model, size_t outputs, pautoml_error *error);
+void pa_trees_free(void *model);
+size_t pa_trees_bytes(const void *model);
+
+/* Starts every row at `times` the training rows' mean, or at its logit. Set `logits` first. */
+pautoml_status pa_trees_set_base(struct pa_trees *trees, const struct pa_examples *training,
+                                 double times, pautoml_error *error);
+
+/* Makes `leaf` a new vector leaf of `width` values, each `factor` times one of `values`. */
+pautoml_status pa_trees_add_vector(struct pa_trees *trees, struct pa_node *leaf,
+                                   const float *values, float factor, pautoml_error *error);
+
+/* Copies the tree that has its root at `draft[0]` and at most `count` nodes. */
+pautoml_status pa_trees_add(struct pa_trees *trees, const struct pa_node *draft, size_t count,
+                            pautoml_error *error);
+
+/* Keeps the first `count` trees, and of `cuts` only the features and edges that they test. */
+pautoml_status pa_trees_finish(struct pa_trees *trees, size_t count, const struct pa_cuts *cuts,
+                               pautoml_error *error);
+
+/* ---- Evaluating ---- */
+
+/* [rows][width] sums at their base, or NULL when out of memory. */
+float *pa_trees_new_sums(const struct pa_trees *trees, size_t rows);
+
+void pa_trees_accumulate(const struct pa_trees *trees, size_t tree, const struct pa_codes *codes,
+                         float *sums);
+
+/* Turns sums into [rows][outputs] predictions. */
+void pa_trees_link(const struct pa_trees *trees, const float *sums, size_t rows,
+                   float *predictions);
+
+pautoml_status pa_trees_predict(const void *model, const struct pa_features *features,
+                                float *predictions, pautoml_error *error);
+
+/* ---- Storing ---- */
+
+void pa_trees_write(const void *model, pautoml_writer *writer);
+pautoml_status pa_trees_read(void **model, pautoml_reader *reader, size_t columns, size_t outputs,
+                             pautoml_error *error);
+
+#endif

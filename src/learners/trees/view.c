@@ -1,0 +1,135 @@
+#include "learners/trees/view.h"
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "base/numeric.h"
+
+/* Rows are binned in stretches that stay in the first-level cache. */
+#define STRETCH 1024
+
+static size_t code_count(const struct pa_bins *source, size_t feature)
+{
+    return pa_edge_count(&source->cuts, feature) + 2;
+}
+
+static size_t bin_count(const struct pa_bins *source, size_t feature, size_t bin_limit)
+{
+    const size_t codes = code_count(source, feature);
+    return source->features[feature].categorical ? codes : pa_min_size(codes, bin_limit);
+}
+
+size_t pa_view_group_bins(const struct pa_bins *source, size_t bin_limit)
+{
+    size_t most = 1;
+    for (size_t feature = 0; feature < source->cuts.count; feature++) {
+        most = pa_max_size(most, bin_count(source, feature, bin_limit));
+    }
+    return most;
+}
+
+pautoml_status pa_view_init(struct pa_view *view, const struct pa_bins *source,
+                            size_t feature_count, size_t bin_limit, pautoml_error *error)
+{
+    view->source = source;
+    view->bin_limit = bin_limit;
+    view->feature_count = feature_count;
+    PA_ALLOCATED(view->features = PA_NEW(uint32_t, source->cuts.count));
+    for (size_t feature = 0; feature < source->cuts.count; feature++) {
+        view->features[feature] = (uint32_t)feature;
+    }
+    PA_ALLOCATED(view->groups = PA_NEW(struct pa_group, feature_count / PA_GROUP + 1));
+    for (size_t first = 0; first < feature_count; first += PA_GROUP) {
+        struct pa_group *group = &view->groups[view->group_count++];
+        group->lane_count = pa_min_size(PA_GROUP, feature_count - first);
+        PA_ALLOCATED(group->bins = pa_alloc(source->training.rows, PA_GROUP));
+    }
+    return PAUTOML_OK;
+}
+
+void pa_view_clear(struct pa_view *view)
+{
+    for (size_t i = 0; i < view->group_count; i++) {
+        free(view->groups[i].bins);
+    }
+    free(view->groups);
+    free(view->features);
+}
+
+static void cut_lane(struct pa_lane *lane, const struct pa_view *view, uint32_t feature,
+                     uint8_t offset)
+{
+    const struct pa_feature *about = &view->source->features[feature];
+    const size_t codes = code_count(view->source, feature);
+    lane->feature = feature;
+    lane->categorical = about->categorical;
+    lane->bin_count = bin_count(view->source, feature, view->bin_limit);
+    const bool coarse = lane->bin_count < codes;
+    const uint16_t steps = (uint16_t)(lane->bin_count - 2);
+#pragma omp simd
+    for (size_t code = 1; code < codes; code++) {
+        const uint8_t bin =
+            (uint8_t)(1 + (uint16_t)(about->positions[code] * steps + offset) / 256);
+        lane->bin_of_code[code] = coarse ? bin : (uint8_t)code;
+    }
+}
+
+static void draw_lanes(struct pa_view *view, struct pa_group *group, size_t first,
+                       struct pa_random *random)
+{
+    group->bin_count = 0;
+    group->has_missing = false;
+    group->has_categories = false;
+    for (size_t i = 0; i < group->lane_count; i++) {
+        uint32_t *undrawn = &view->features[first + i];
+        const size_t drawn = pa_random_below(random, view->source->cuts.count - first - i);
+        const uint32_t feature = undrawn[drawn];
+        undrawn[drawn] = undrawn[0];
+        undrawn[0] = feature;
+        cut_lane(&group->lanes[i], view, feature, (uint8_t)pa_random_bits(random));
+        group->bin_count = pa_max_size(group->bin_count, group->lanes[i].bin_count);
+        group->has_missing |= view->source->features[feature].has_missing;
+        group->has_categories |= group->lanes[i].categorical;
+    }
+}
+
+static void bin_stretch(const struct pa_group *group, const struct pa_bins *source, size_t first)
+{
+    const size_t rows = pa_min_size(STRETCH, source->training.rows - first);
+    for (size_t i = 0; i < group->lane_count; i++) {
+        const uint8_t *bin_of_code = group->lanes[i].bin_of_code;
+        const uint8_t *codes = pa_bins_column(source, group->lanes[i].feature) + first;
+        uint8_t *bins = &group->bins[first * PA_GROUP + i];
+#pragma GCC unroll 8
+        for (size_t row = 0; row < rows; row++) {
+            bins[row * PA_GROUP] = bin_of_code[codes[row]];
+        }
+    }
+}
+
+bool pa_view_draw(struct pa_view *view, struct pa_random *random, const pautoml_job *job)
+{
+    view->bin_count = 0;
+    for (size_t i = 0; i < view->group_count; i++) {
+        struct pa_group *group = &view->groups[i];
+        draw_lanes(view, group, i * PA_GROUP, random);
+        group->first_bin = view->bin_count;
+        view->bin_count += group->bin_count;
+        for (size_t first = 0; first < view->source->training.rows; first += STRETCH) {
+            if (pautoml_job_should_stop(job)) {
+                return false;
+            }
+            bin_stretch(group, view->source, first);
+        }
+    }
+    return true;
+}
+
+struct pa_node pa_view_split(const struct pa_view *view, const struct pa_lane *lane, size_t low,
+                             size_t high)
+{
+    size_t last = 0;
+    for (size_t open = code_count(view->source, lane->feature); open > 1; open -= open / 2) {
+        last += (open / 2) & -(size_t)(lane->bin_of_code[last + open / 2] <= high);
+    }
+    return last >= low ? pa_split_on(lane->feature, low, last) : (struct pa_node){.span = PA_LEAF};
+}
