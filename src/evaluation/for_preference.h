@@ -76,9 +76,9 @@ void pa_evaluator_set_forecast(pa_evaluator *evaluator, const struct pa_forecast
 size_t pa_evaluator_rules(pa_evaluator *evaluator, struct pa_rule *rules, size_t capacity);
 
 /*
- * Fills one value a metric. Among rules that differ only in their shift, metrics of the confusion
- * matrix cost only the rows whose decision changes. Other metrics cost a pass over the rows, or
- * nothing if the rule cannot change them.
+ * Fills one value a metric. Among rules that differ only in their shift, all metrics of the
+ * confusion matrix share one quick comparison a row. Other metrics cost a pass over the rows each,
+ * or nothing if the rule cannot change them.
  */
 void pa_evaluator_measure(pa_evaluator *evaluator, const struct pa_rule *rule, double *values);
 

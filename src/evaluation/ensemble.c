@@ -1,0 +1,299 @@
+/* Forward selection with replacement (Caruana et al., 2004). */
+#include "evaluation/ensemble.h"
+
+#include "base/numeric.h"
+#include "evaluation/fast_math.h"
+
+enum {
+    MAX_STEPS = 25,
+    /* After these steps, only the candidates that would have helped most stay in the running. */
+    STEPS_WITH_ALL = 3,
+    SHORTLIST = 32,
+    /* Rows summed in single precision at a time. */
+    BLOCK = 2048
+};
+
+static const float PROBABILITY_FLOOR = 1e-5F;
+
+/* A member must lower the loss by this share to be worth running at prediction. */
+static const double LEAST_GAIN = 2e-4;
+
+enum loss {
+    LOG_LOSS,
+    SQUARED_LOSS,
+    ABSOLUTE_LOSS
+};
+
+struct selection {
+    const pautoml_pool *pool;
+    enum loss loss;
+    float *weights; /* Of the rows: their mean is about 1, and those held out have none. */
+    float *sum;     /* Of the fits of the picks so far. */
+    size_t picks[MAX_STEPS];
+    size_t steps;
+    double costs[PA_COSTS];
+    struct pa_ranked *running;
+    size_t running_count;
+};
+
+PA_VECTORIZED static float block_loss(enum loss loss, const float *weights, const float *sum,
+                                      const float *fits, float share, size_t count)
+{
+    float total = 0;
+    if (loss == LOG_LOSS) {
+#pragma omp simd reduction(+ : total)
+        for (size_t i = 0; i < count; i++) {
+            total -= weights[i] * pa_fast_log((sum[i] + fits[i]) * share + PROBABILITY_FLOOR);
+        }
+    } else if (loss == SQUARED_LOSS) {
+#pragma omp simd reduction(+ : total)
+        for (size_t i = 0; i < count; i++) {
+            const float residual = (sum[i] + fits[i]) * share;
+            total += weights[i] * residual * residual;
+        }
+    } else {
+#pragma omp simd reduction(+ : total)
+        for (size_t i = 0; i < count; i++) {
+            total += weights[i] * fabsf((sum[i] + fits[i]) * share);
+        }
+    }
+    return total;
+}
+
+/* The loss of the mean of the picks so far and one more. */
+static double loss_with(const struct selection *selection, size_t candidate)
+{
+    const size_t rows = selection->pool->row_count;
+    const float *fits = selection->pool->candidates[candidate].fits;
+    const float share = 1 / (float)(selection->steps + 1);
+    double total = 0;
+    for (size_t start = 0; start < rows; start += BLOCK) {
+        total += block_loss(selection->loss, selection->weights + start, selection->sum + start,
+                            fits + start, share, pa_min_size(BLOCK, rows - start));
+    }
+    return total;
+}
+
+static void end_selection(struct selection *selection)
+{
+    free(selection->weights);
+    free(selection->sum);
+    free(selection->running);
+}
+
+static bool begin_selection(struct selection *selection, const pautoml_pool *pool, bool is_absolute,
+                            const bool *held_out)
+{
+    const enum loss regression_loss = is_absolute ? ABSOLUTE_LOSS : SQUARED_LOSS;
+    *selection = (struct selection){.pool = pool,
+                                    .loss = pool->task->classes > 0 ? LOG_LOSS : regression_loss,
+                                    .weights = PA_NEW(float, pool->row_count),
+                                    .sum = PA_NEW(float, pool->row_count),
+                                    .running = PA_NEW(struct pa_ranked, pool->count),
+                                    .running_count = pool->count};
+    if (selection->weights == NULL || selection->sum == NULL || selection->running == NULL) {
+        end_selection(selection);
+        return false;
+    }
+    double mean = 0;
+    for (size_t i = 0; i < pool->row_count; i++) {
+        mean += pa_task_weight(pool->task, pool->rows[i]);
+    }
+    mean /= (double)pool->row_count;
+    for (size_t i = 0; mean > 0 && i < pool->row_count; i++) {
+        if (held_out == NULL || !held_out[i]) {
+            selection->weights[i] = (float)(pa_task_weight(pool->task, pool->rows[i]) / mean);
+        }
+    }
+    for (size_t c = 0; c < pool->count; c++) {
+        selection->running[c].index = c;
+    }
+    return true;
+}
+
+static bool is_picked(const struct selection *selection, size_t candidate)
+{
+    for (size_t step = 0; step < selection->steps; step++) {
+        if (selection->picks[step] == candidate) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The highest ratio of a cost to its cap, were the candidate to join. An unknown cost has none. */
+static double strain(const struct selection *selection, const double *caps, size_t candidate)
+{
+    double highest = 0;
+    for (size_t cost = 0; cost < PA_COSTS; cost++) {
+        const double total =
+            selection->costs[cost] + selection->pool->candidates[candidate].costs[cost];
+        if (caps[cost] < INFINITY && !(total <= caps[cost])) {
+            highest = isnan(total) ? INFINITY : fmax(highest, 1 + total / fmax(caps[cost], 1e-100));
+        }
+    }
+    return highest;
+}
+
+/* Sorts those in the running by the loss with each added, and drops any that no longer fit. */
+static void rank_running(struct selection *selection, const double *caps)
+{
+    size_t kept = 0;
+    for (size_t r = 0; r < selection->running_count; r++) {
+        const size_t candidate = selection->running[r].index;
+        if (is_picked(selection, candidate) || strain(selection, caps, candidate) == 0) {
+            selection->running[kept++] =
+                (struct pa_ranked){loss_with(selection, candidate), candidate};
+        }
+    }
+    selection->running_count = kept;
+    qsort(selection->running, kept, sizeof *selection->running, pa_compare_ranked);
+}
+
+static void keep_shortlist(struct selection *selection)
+{
+    size_t kept = 0;
+    for (size_t r = 0; r < selection->running_count; r++) {
+        if (r < SHORTLIST || is_picked(selection, selection->running[r].index)) {
+            selection->running[kept++] = selection->running[r];
+        }
+    }
+    selection->running_count = kept;
+}
+
+static void pick(struct selection *selection, size_t index)
+{
+    const struct pa_candidate *candidate = &selection->pool->candidates[index];
+    for (size_t cost = 0; !is_picked(selection, index) && cost < PA_COSTS; cost++) {
+        selection->costs[cost] += candidate->costs[cost];
+    }
+    for (size_t i = 0; i < selection->pool->row_count; i++) {
+        selection->sum[i] += candidate->fits[i];
+    }
+    selection->picks[selection->steps++] = index;
+}
+
+/* The best candidate, unless it is new and hardly better than a present member. */
+static struct pa_ranked next_pick(const struct selection *selection)
+{
+    const struct pa_ranked best = selection->running[0];
+    for (size_t r = 0; r < selection->running_count; r++) {
+        const struct pa_ranked other = selection->running[r];
+        if (other.key - best.key > LEAST_GAIN * fabs(best.key)) {
+            break;
+        }
+        if (is_picked(selection, other.index)) {
+            return other;
+        }
+    }
+    return best;
+}
+
+static size_t least_strained(const struct selection *selection, const double *caps)
+{
+    size_t least = 0;
+    for (size_t c = 1; c < selection->pool->count; c++) {
+        least = strain(selection, caps, c) < strain(selection, caps, least) ? c : least;
+    }
+    return least;
+}
+
+/* Returns how many of the picks make the best ensemble. */
+static size_t pick_greedily(struct selection *selection, const double *caps)
+{
+    size_t best_steps = 0;
+    double best_loss = INFINITY;
+    while (selection->steps < MAX_STEPS) {
+        rank_running(selection, caps);
+        if (selection->running_count == 0) {
+            pick(selection, least_strained(selection, caps));
+            return 1;
+        }
+        const struct pa_ranked next = next_pick(selection);
+        pick(selection, next.index);
+        if (next.key + LEAST_GAIN * fabs(next.key) < best_loss) {
+            best_loss = next.key;
+            best_steps = selection->steps;
+        }
+        if (selection->steps == STEPS_WITH_ALL) {
+            keep_shortlist(selection);
+        }
+    }
+    return best_steps;
+}
+
+static void gather_picks(struct pa_ensemble *ensemble, const pautoml_pool *pool,
+                         const size_t *picks, size_t steps)
+{
+    struct pa_ranked tally[PA_MAX_MEMBERS] = {0};
+    *ensemble = (struct pa_ensemble){0};
+    for (size_t step = 0; step < steps; step++) {
+        size_t m = 0;
+        while (m < ensemble->count && tally[m].index != picks[step]) {
+            m++;
+        }
+        ensemble->count += m == ensemble->count;
+        tally[m] = (struct pa_ranked){tally[m].key - 1, picks[step]};
+    }
+    qsort(tally, ensemble->count, sizeof *tally, pa_compare_ranked);
+    for (size_t m = 0; m < ensemble->count; m++) {
+        ensemble->members[m] = tally[m].index;
+        ensemble->weights[m] = -tally[m].key / (double)steps;
+        for (size_t cost = 0; cost < PA_COSTS; cost++) {
+            ensemble->costs[cost] += pool->candidates[tally[m].index].costs[cost];
+        }
+    }
+}
+
+bool pa_ensemble_select(struct pa_ensemble *ensemble, const pautoml_pool *pool,
+                        const struct pa_plan *plan, const bool *held_out)
+{
+    if (plan->only != PA_ANY_CANDIDATE) {
+        gather_picks(ensemble, pool, &plan->only, 1);
+        return true;
+    }
+    struct selection selection;
+    if (!begin_selection(&selection, pool, plan->is_absolute, held_out)) {
+        return false;
+    }
+    const size_t steps = pick_greedily(&selection, plan->caps);
+    gather_picks(ensemble, pool, selection.picks, steps);
+    end_selection(&selection);
+    return true;
+}
+
+struct pa_ranked *pa_rank_candidates(const pautoml_pool *pool, const bool *held_out)
+{
+    struct selection selection;
+    if (!begin_selection(&selection, pool, false, held_out)) {
+        return NULL;
+    }
+    rank_running(&selection, PA_FREE_PLAN.caps);
+    struct pa_ranked *ranking = selection.running;
+    selection.running = NULL;
+    end_selection(&selection);
+    return ranking;
+}
+
+size_t pa_cheaper_plans(const pautoml_pool *pool, const struct pa_plan *plan,
+                        const struct pa_ensemble *full, enum pa_cost cost, struct pa_plan *plans,
+                        size_t wanted)
+{
+    double cheapest = NAN;
+    double dearest = NAN;
+    for (size_t c = 0; c < pool->count; c++) {
+        cheapest = fmin(cheapest, pool->candidates[c].costs[cost]);
+        dearest = fmax(dearest, pool->candidates[c].costs[cost]);
+    }
+    const double top = isnan(full->costs[cost]) ? 4 * dearest : full->costs[cost];
+    if (!(cheapest < top)) {
+        return 0;
+    }
+    const double fall = fmax(cheapest / top, 1e-6);
+    for (size_t p = 0; p < wanted; p++) {
+        plans[p] = *plan;
+        plans[p].caps[cost] =
+            p + 1 < wanted ? top * pow(fall, (double)(p + 1) / (double)wanted) : cheapest;
+    }
+    return wanted;
+}

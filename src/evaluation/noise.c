@@ -1,0 +1,189 @@
+/* How much a metric would vary over other samples of as many rows. */
+#include "evaluation/buckets.h"
+#include "evaluation/evaluator.h"
+
+enum {
+    MAX_PARTS = 32,
+    MIN_TIME_PARTS = 8,
+    MAX_GAP_PARTS = 4,
+    ROWS_A_PART = 50,
+    RARE_ROWS_A_PART = 5,
+    WANTED_DEGREES_OF_FREEDOM = 24,
+    MAX_REDEALT_ROWS = 100000
+};
+
+/* The rows' worth of hit and of miss that each class is lent, so that a perfect or empty cell still
+ * shows how few rows it rests on. */
+static const double PADDING = 0.05;
+
+static double slope(const struct pa_metric *metric, struct pa_tally *tally, double *entry,
+                    bool adds_to_total, double step, double value)
+{
+    const double kept = *entry;
+    const double kept_total = tally->total;
+    *entry += step;
+    tally->total += adds_to_total ? step : 0;
+    const double moved = pa_reported_value(metric, tally);
+    *entry = kept;
+    tally->total = kept_total;
+    return (moved - value) / step;
+}
+
+static void pad_tally(struct pa_tally *padded, const struct pa_tally *tally, const double *units)
+{
+    pa_tally_empty(padded);
+    for (size_t k = 0; k < tally->classes; k++) {
+        const double pad = PADDING * units[k];
+        padded->hits[k] = tally->hits[k] + pad;
+        padded->actual[k] = tally->actual[k] + 2 * pad;
+        padded->decided[k] += tally->decided[k] + pad;
+        padded->decided[(k + 1) % tally->classes] += pad;
+        padded->total += padded->actual[k];
+    }
+}
+
+/* The delta method: the variance is the sum over cells of slope^2 times their rows' weights^2.
+ * `*value` is the metric of the padded tally. */
+static double error_of_tally(pa_evaluator *evaluator, const struct pa_metric *metric, double *value)
+{
+    const double *units = evaluator->unit_weights;
+    struct pa_tally *tally = &evaluator->spare_tally;
+    const size_t classes = tally->classes;
+    pad_tally(tally, &evaluator->sweep.observed, units);
+    *value = pa_reported_value(metric, tally);
+    double by_decision[PA_MAX_CLASSES];
+    for (size_t k = 0; k < classes; k++) {
+        const double step = 1e-6 * tally->decided[k];
+        by_decision[k] =
+            step > 0 ? slope(metric, tally, &tally->decided[k], false, step, *value) : 0;
+    }
+    double variance = 0;
+    for (size_t k = 0; k < classes; k++) {
+        if (units[k] == 0) {
+            continue;
+        }
+        const double step = 1e-6 * tally->hits[k];
+        const double by_truth = slope(metric, tally, &tally->actual[k], true, step, *value);
+        const double by_hit = slope(metric, tally, &tally->hits[k], false, step, *value);
+        for (size_t d = 0; d < classes; d++) {
+            const double by_cell = by_truth + by_decision[d] + (d == k ? by_hit : 0);
+            const double pad = d == k || d == (k + 1) % classes ? PADDING * units[k] : 0;
+            variance +=
+                by_cell * by_cell * (evaluator->sweep.confusion[k * classes + d] + pad) * units[k];
+        }
+    }
+    return sqrt(variance);
+}
+
+static bool counts_classes(const struct pa_metric *metric)
+{
+    return metric->kind->input == PA_FROM_TALLY || pa_metric_has(metric, PA_TAKES_CLASS);
+}
+
+static size_t part_count(const struct pa_sample *sample, const struct pa_metric *metric)
+{
+    size_t parts = pa_min_size(sample->count / ROWS_A_PART, MAX_PARTS);
+    if (counts_classes(metric)) {
+        parts = pa_min_size(parts, pa_sample_rarest_count(sample) / RARE_ROWS_A_PART);
+    }
+    if (metric->is_gap) {
+        parts = pa_min_size(parts, MAX_GAP_PARTS);
+    }
+    return pa_max_size(parts, sample->task->times != NULL ? MIN_TIME_PARTS : 2);
+}
+
+/* The variance of the mean of the metric over disjoint parts; NaN unless two define it. */
+static double variance_by_parts(pa_evaluator *evaluator, const struct pa_metric *metric,
+                                size_t parts, uint64_t seed)
+{
+    struct pa_pieces *pieces = &evaluator->parts;
+    uint32_t starts[MAX_PARTS + 1];
+    pa_sample_deal(&evaluator->sample, parts, seed, pieces->keys);
+    pa_bucket(pieces->keys, evaluator->sample.count, parts, pieces->order, starts);
+    double defined = 0;
+    double mean = 0;
+    double squares = 0;
+    for (size_t part = 0; part < parts; part++) {
+        pa_sample_select(&pieces->piece, &evaluator->sample, pieces->order + starts[part],
+                         starts[part + 1] - starts[part], pa_metric_reads_predictions(metric));
+        const double value = pa_evaluator_value_on(evaluator, metric, &pieces->piece);
+        if (isfinite(value)) {
+            const double away = value - mean;
+            mean += away / ++defined;
+            squares += away * (value - mean);
+        }
+    }
+    return pa_ratio(squares, defined * (defined - 1));
+}
+
+/* The method of random groups. It suits any metric, quantiles and the host's too, at about the cost
+ * of measuring it once. Few parts are dealt several times. */
+static double error_by_parts(pa_evaluator *evaluator, const struct pa_metric *metric)
+{
+    const struct pa_sample *sample = &evaluator->sample;
+    const size_t parts = part_count(sample, metric);
+    const size_t deals = 1 + pa_min_size((WANTED_DEGREES_OF_FREEDOM - 1) / (parts - 1),
+                                         MAX_REDEALT_ROWS / sample->count);
+    double sum = 0;
+    double defined = 0;
+    for (size_t deal = 0; deal < deals; deal++) {
+        const double variance = variance_by_parts(evaluator, metric, parts, deal);
+        sum += isnan(variance) ? 0 : variance;
+        defined += !isnan(variance);
+    }
+    return defined > 0 ? sqrt(sum / defined) : 0;
+}
+
+static double error_of_rows(pa_evaluator *evaluator, size_t index)
+{
+    const struct pa_metric *metric = &evaluator->metrics[index];
+    struct pa_memo *memo = &evaluator->memos[index];
+    if (!memo->has_error && metric->kind->input != PA_FROM_COSTS) {
+        memo->error = error_by_parts(evaluator, metric);
+        memo->has_error = !pa_metric_follows_rule(metric);
+    }
+    return memo->error;
+}
+
+struct pa_spread pa_evaluator_spread(pa_evaluator *evaluator, size_t index)
+{
+    const struct pa_metric *metric = &evaluator->metrics[index];
+    const struct pa_sample *sample = &evaluator->sample;
+    struct pa_spread spread = {.value = pa_evaluator_value(evaluator, index)};
+    double share = spread.value;
+    if (pa_metric_is_tallied(metric)) {
+        spread.error = error_of_tally(evaluator, metric, &share);
+    }
+    /* Rows of one group, or of one time, tend to be wrong together. */
+    if (!pa_metric_is_tallied(metric) || sample->task->groups != NULL ||
+        sample->task->times != NULL) {
+        spread.error = fmax(spread.error, error_of_rows(evaluator, index));
+    }
+    if (pa_metric_has(metric, PA_IS_SHARE) && !metric->is_gap) {
+        spread.rows = pa_ratio(share * (1 - share), spread.error * spread.error);
+        if (!(spread.rows > 0)) {
+            spread.rows =
+                (double)(counts_classes(metric) ? pa_sample_rarest_count(sample) : sample->count);
+        }
+    }
+    return spread;
+}
+
+double pa_spread_bound(struct pa_spread spread, double z)
+{
+    if (spread.rows == 0) {
+        return spread.value + z * spread.error;
+    }
+    const double share = pa_clamp(spread.value, 0, 1);
+    const double pull = z * z / spread.rows;
+    const double reach = z * sqrt((share * (1 - share) + pull / 4) / spread.rows);
+    const double bound = pa_clamp((share + pull / 2 + reach) / (1 + pull), 0, 1);
+    return z > 0 ? (bound < share ? share : bound) : (bound > share ? share : bound);
+}
+
+void pa_evaluator_noise(pa_evaluator *evaluator, double *errors)
+{
+    for (size_t m = 0; m < evaluator->metric_count; m++) {
+        errors[m] = pa_evaluator_spread(evaluator, m).error;
+    }
+}

@@ -1,0 +1,17 @@
+/* The family of decision rules, as lines: runs of rules that go from one kind of error to the
+ * other. */
+#ifndef PA_RULE_LINES_H
+#define PA_RULE_LINES_H
+
+#include "evaluation/evaluator.h"
+
+/* Rules of one tilt and label, from deciding that class always to never. `count` is 2 or more. */
+void pa_class_line(pa_evaluator *evaluator, double tilt, size_t label, struct pa_rule *rules,
+                   size_t count);
+
+/* Rules from predicting far too little to far too much: by the same amount for every row, or in
+ * proportion to the error that is usual at the size predicted. */
+void pa_value_line(pa_evaluator *evaluator, bool in_proportion, struct pa_rule *rules,
+                   size_t count);
+
+#endif

@@ -1,0 +1,223 @@
+/* Finding a goal's best rule along the lines of the family. */
+#include "evaluation/goal.h"
+#include "evaluation/rule_lines.h"
+
+enum {
+    FINE_LINE = 129,
+    COARSE_LINE = 13,
+    VALUE_LINE = 65,
+    /* When a rule costs a pass over the rows, a line is first tried at every so many. */
+    COSTLY_STRIDE = 8,
+    TILTS = 9
+};
+
+static const double TILT_STEP = 1.0 / 6;
+
+struct rule_search {
+    struct pa_goal *goal;
+    size_t stride;
+    double least_informedness;
+    struct pa_rule rule;
+    struct pa_verdict verdict;
+};
+
+static bool follows_rule_dearly(const struct pa_metric *metric)
+{
+    return pa_metric_follows_rule(metric) && !pa_metric_is_tallied(metric);
+}
+
+static bool limits_follow_rule(const struct pa_goal *goal)
+{
+    for (size_t i = 0; i < goal->objective->limit_count; i++) {
+        if (pa_metric_follows_rule(&goal->evaluator->metrics[goal->objective->limits[i].metric])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool pa_goal_needs_rule(const struct pa_goal *goal)
+{
+    const struct pa_metric *first = goal->evaluator->metrics;
+    const bool wants_mean = goal->evaluator->sample.task->classes == 0 &&
+                            goal->objective->score == NULL && !first->is_gap &&
+                            pa_metric_has(first, PA_IS_SQUARED_ERROR);
+    return limits_follow_rule(goal) || (!wants_mean && pa_goal_has(goal, pa_metric_follows_rule));
+}
+
+/* The share of a class's rows that are decided so, less that of the other rows. */
+static double informedness(const struct pa_goal *goal, size_t label)
+{
+    const struct pa_tally *tally = &goal->evaluator->sweep.observed;
+    return pa_ratio(tally->hits[label], tally->actual[label]) -
+           pa_ratio(tally->decided[label] - tally->hits[label],
+                    tally->total - tally->actual[label]);
+}
+
+/* Limits are only checked where they could change which of this rule and `rival` is better. */
+static struct pa_verdict judge(struct rule_search *search, const struct pa_rule *rule,
+                               const struct pa_verdict *rival)
+{
+    struct pa_goal *goal = search->goal;
+    struct pa_verdict verdict = PA_NO_VERDICT;
+    pa_evaluator_set_rule(goal->evaluator, rule);
+    if (search->least_informedness > 0 &&
+        informedness(goal, goal->evaluator->metrics->label) < search->least_informedness) {
+        return verdict;
+    }
+    const double loss = pa_goal_smoothed_loss(goal);
+    verdict.loss = isnan(loss) ? INFINITY : loss;
+    if (rival->excess > 0 || verdict.loss <= rival->loss) {
+        pa_goal_check_limits(goal, &verdict);
+    }
+    return verdict;
+}
+
+static void offer(struct rule_search *search, const struct pa_rule *rule,
+                  const struct pa_verdict *verdict)
+{
+    if (pa_verdict_beats(verdict, &search->verdict)) {
+        search->rule = *rule;
+        search->verdict = *verdict;
+    }
+}
+
+static void try_rule(struct rule_search *search, struct pa_rule rule)
+{
+    const struct pa_verdict verdict = judge(search, &rule, &search->verdict);
+    offer(search, &rule, &verdict);
+}
+
+/* The best of every `stride`th rule. Of a run of equals it takes the middle, the widest margin. */
+static size_t scan(struct rule_search *search, const struct pa_rule *rules, size_t count,
+                   size_t stride, struct pa_verdict *best)
+{
+    size_t first = 0;
+    size_t last = 0;
+    for (size_t r = 0; r < count; r += stride) {
+        const struct pa_verdict verdict = judge(search, &rules[r], best);
+        if (pa_verdict_beats(&verdict, best)) {
+            *best = verdict;
+            first = last = r;
+        } else if (r == last + stride && !pa_verdict_beats(best, &verdict)) {
+            last = r;
+        }
+    }
+    return first + (last - first) / stride / 2 * stride;
+}
+
+static void search_line(struct rule_search *search, const struct pa_rule *rules, size_t count)
+{
+    size_t stride = count > COARSE_LINE ? search->stride : 1;
+    struct pa_verdict best = PA_NO_VERDICT;
+    size_t chosen = scan(search, rules, count, stride, &best);
+    for (stride /= 2; stride > 0; stride /= 2) {
+        const size_t neighbours[] = {chosen - stride, chosen + stride};
+        for (size_t side = 0; side < 2; side++) {
+            const size_t r = neighbours[side];
+            const struct pa_verdict verdict =
+                r < count ? judge(search, &rules[r], &best) : PA_NO_VERDICT;
+            if (pa_verdict_beats(&verdict, &best)) {
+                best = verdict;
+                chosen = r;
+            }
+        }
+    }
+    offer(search, &rules[chosen], &best);
+}
+
+static void search_class(struct rule_search *search, double tilt, size_t label, size_t count)
+{
+    struct pa_rule rules[FINE_LINE];
+    pa_class_line(search->goal->evaluator, tilt, label, rules, count);
+    search_line(search, rules, count);
+}
+
+/* Favouring one class of many is only worth its overfitting if some metric singles it out. */
+static bool is_singled_out(const struct pa_goal *goal, size_t label)
+{
+    for (size_t m = 0; m < goal->evaluator->metric_count; m++) {
+        const struct pa_metric *metric = &goal->evaluator->metrics[m];
+        if (metric->host != NULL ||
+            (pa_metric_follows_rule(metric) && pa_metric_has(metric, PA_TAKES_CLASS) &&
+             metric->label == label)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void search_many_classes(struct rule_search *search)
+{
+    const struct pa_goal *goal = search->goal;
+    for (size_t t = 1; t < TILTS; t++) {
+        try_rule(search, (struct pa_rule){.tilt = (double)t * TILT_STEP});
+    }
+    const struct rule_search tilted = *search;
+    struct rule_search favoured = *search;
+    favoured.verdict = PA_NO_VERDICT;
+    for (size_t label = 0; label < goal->blend.classes; label++) {
+        if (is_singled_out(goal, label)) {
+            search_class(&favoured, tilted.rule.tilt, label, COARSE_LINE);
+        }
+    }
+    for (size_t t = 0; favoured.verdict.excess < INFINITY && t < TILTS; t += 3) {
+        search_class(search, (double)t * TILT_STEP, favoured.rule.label, FINE_LINE);
+    }
+    offer(search, &favoured.rule, &favoured.verdict);
+}
+
+static void search_values(struct rule_search *search)
+{
+    struct pa_rule rules[VALUE_LINE];
+    pa_value_line(search->goal->evaluator, true, rules, VALUE_LINE);
+    search_line(search, rules, VALUE_LINE);
+    pa_value_line(search->goal->evaluator, false, rules, VALUE_LINE);
+    search_line(search, rules, VALUE_LINE);
+}
+
+/*
+ * Recall alone is perfect when every row is flagged, which nobody means. So with nothing else to
+ * hold it back, such a metric may give up only half of what the best rule tells about the class.
+ */
+static double least_informedness(struct pa_goal *goal)
+{
+    const struct pa_metric *metric = goal->evaluator->metrics;
+    if (goal->objective->score != NULL || !pa_metric_has(metric, PA_IS_ONE_SIDED) ||
+        metric->is_gap || metric->label == PA_EVERY_CLASS || limits_follow_rule(goal)) {
+        return 0;
+    }
+    struct pa_rule rules[FINE_LINE];
+    pa_class_line(goal->evaluator, 0, metric->label, rules, FINE_LINE);
+    double most = 0;
+    for (size_t r = 0; r < FINE_LINE; r++) {
+        pa_evaluator_set_rule(goal->evaluator, &rules[r]);
+        most = fmax(most, informedness(goal, metric->label));
+    }
+    return most / 2;
+}
+
+struct pa_verdict pa_goal_best_rule(struct pa_goal *goal, struct pa_rule *rule)
+{
+    const pautoml_task *task = goal->evaluator->sample.task;
+    struct rule_search search = {
+        .goal = goal,
+        .stride = pa_goal_has(goal, follows_rule_dearly) ? COSTLY_STRIDE : 1,
+        .least_informedness = least_informedness(goal),
+        .rule = {.label = task->positive},
+        .verdict = PA_NO_VERDICT,
+    };
+    try_rule(&search, search.rule);
+    if (pa_goal_needs_rule(goal)) {
+        if (task->classes == 0) {
+            search_values(&search);
+        } else if (task->classes == 2) {
+            search_class(&search, 0, task->positive, FINE_LINE);
+        } else {
+            search_many_classes(&search);
+        }
+        pa_evaluator_set_rule(goal->evaluator, &search.rule);
+    }
+    *rule = search.rule;
+    return search.verdict;
+}

@@ -1,0 +1,91 @@
+/* What a task tells of itself. */
+#include "evaluation/for_preference.h"
+#include "evaluation/for_search.h"
+#include "evaluation/task.h"
+
+size_t pautoml_task_row_count(const pautoml_task *task)
+{
+    return task != NULL ? task->rows : 0;
+}
+
+size_t pautoml_task_feature_count(const pautoml_task *task)
+{
+    return task != NULL ? task->features : 0;
+}
+
+size_t pautoml_task_class_count(const pautoml_task *task)
+{
+    return task != NULL ? task->classes : 0;
+}
+
+size_t pautoml_task_output_count(const pautoml_task *task)
+{
+    return task != NULL ? task->classes + (task->classes == 0) : 0;
+}
+
+size_t pautoml_task_positive_class(const pautoml_task *task)
+{
+    return task != NULL ? task->positive : 0;
+}
+
+const char *pautoml_task_class_name(const pautoml_task *task, size_t label)
+{
+    return task != NULL && label < task->classes ? task->class_names.items[label] : NULL;
+}
+
+const char *pautoml_task_target_name(const pautoml_task *task)
+{
+    return task != NULL ? task->target_name : NULL;
+}
+
+const int32_t *pautoml_task_labels(const pautoml_task *task)
+{
+    return task != NULL ? task->labels : NULL;
+}
+
+const double *pautoml_task_targets(const pautoml_task *task)
+{
+    return task != NULL ? task->targets : NULL;
+}
+
+const double *pautoml_task_weights(const pautoml_task *task)
+{
+    return task != NULL ? task->weights : NULL;
+}
+
+int pautoml_task_has_split(const pautoml_task *task)
+{
+    return task != NULL && task->split != PA_SPLIT_BY_SIZE;
+}
+
+const double *pa_task_class_shares(const pautoml_task *task)
+{
+    return task->shares;
+}
+
+bool pa_task_has_cohorts(const pautoml_task *task)
+{
+    return task->cohorts != NULL;
+}
+
+const char *pa_task_proper_metric(const pautoml_task *task)
+{
+    return task->classes > 0 ? "log_loss" : "rmse";
+}
+
+static uint64_t mix_number(uint64_t hash, double number)
+{
+    uint64_t bits = 0;
+    memcpy(&bits, &number, sizeof bits);
+    return pa_mix(hash, bits);
+}
+
+uint64_t pa_task_fingerprint(const pautoml_task *task)
+{
+    uint64_t hash = task->classes;
+    for (size_t row = 0; row < task->rows; row++) {
+        hash = mix_number(hash, task->classes > 0 ? task->labels[row] : task->targets[row]);
+        hash = mix_number(hash, pa_task_weight(task, row));
+    }
+    return hash;
+}
