@@ -43,13 +43,17 @@ PAUTOML_API pautoml_status pautoml_interview_set_goal(pautoml_interview *intervi
 /** The open question; NULL when no pair is left that is worth asking. */
 PAUTOML_API const pautoml_question *pautoml_interview_question(const pautoml_interview *interview);
 
-/** Takes left, right, tie, skip or undo, learns from it and picks the next question. */
+/** Takes left, right, tie, skip or undo, learns from it and picks the next question. An undo
+ * before the first answer does nothing. */
 PAUTOML_API pautoml_status pautoml_interview_answer(pautoml_interview *interview,
                                                     pautoml_answer answer, pautoml_error *error);
 
-/** Whether more answers are unlikely to change the choice. For a reused preference, 0 means that
- * the data has moved too far. */
+/** Whether more answers are unlikely to change the choice. Never so in paper mode. */
 PAUTOML_API int pautoml_interview_is_settled(const pautoml_interview *interview);
+
+/** Whether the data has moved so far that the answers in `start` leave the choice much more open
+ * than they did when they were given. */
+PAUTOML_API int pautoml_interview_has_drifted(const pautoml_interview *interview);
 
 /** The segment that the answers so far prefer, within the limits. */
 PAUTOML_API size_t pautoml_interview_choice(const pautoml_interview *interview);

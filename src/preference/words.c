@@ -1,0 +1,394 @@
+#include "preference/words.h"
+
+#include "base/error.h"
+#include "base/numeric.h"
+#include "preference/contrast.h"
+
+/* The denominator is the least power of ten that has this many rows of the rarest kind. */
+static const double TELLING_COUNT = 50;
+static const double MAX_DENOMINATOR = 1e9;
+
+/* Among many classes, a person looks at what is missed before what is wrongly called. */
+static const double FALSE_ALARM_SALIENCE = 0.3;
+
+/* Up to three aspects of two segments, and how they are to be stated. */
+struct comparison {
+    const pautoml_segments *segments;
+    size_t pair[2];
+    const struct pa_aspect *aspects[PA_MAX_DIFFERENCES];
+    double values[PA_MAX_DIFFERENCES][2]; /* A share of the rows, or the metric itself. */
+    size_t count;
+    double rows;
+    double margin; /* Regression counts the errors beyond this. */
+};
+
+static void add_whole(struct pa_text *text, unsigned long long value)
+{
+    unsigned long long group = 1;
+    while (value / group >= 1000) {
+        group *= 1000;
+    }
+    pa_text_add(text, "%llu", value / group);
+    while ((group /= 1000) > 0) {
+        pa_text_add(text, ",%03llu", value / group % 1000);
+    }
+}
+
+void pa_add_amount(struct pa_text *text, double value, int digits)
+{
+    const double size = fabs(value);
+    const double unit = pow(10, floor(log10(size)) + 1 - digits);
+    if (!(size < 1e15) || size + 0.5 < pow(10, digits)) {
+        pa_text_add(text, "%.*g", digits, value);
+        return;
+    }
+    pa_text_add(text, "%s", value < 0 ? "-" : "");
+    add_whole(text, (unsigned long long)round(round(size / unit) * unit));
+}
+
+static void add_count(struct pa_text *text, const struct comparison *c, double share,
+                      const char *noun)
+{
+    const double count = round(fmax(0, share) * c->rows);
+    add_whole(text, (unsigned long long)count);
+    if (noun != NULL) {
+        pa_text_add(text, " %s%s", noun, count == 1 ? "" : "s");
+    }
+}
+
+/* The fewest digits, from three on, at which two values read differently. */
+static int telling_digits(const double *values)
+{
+    const double gap = fabs(values[0] - values[1]) / fmax(fabs(values[0]), fabs(values[1]));
+    return gap > 0 ? (int)pa_clamp(ceil(-log10(gap)) + 1, 3, 9) : 3;
+}
+
+static void add_in_units(struct pa_text *text, double value, const char *const *units, size_t count)
+{
+    size_t unit = 0;
+    for (; unit + 1 < count && value >= 1000; unit++) {
+        value /= 1000;
+    }
+    pa_add_amount(text, value, 3);
+    pa_text_add(text, " %s", units[unit]);
+}
+
+static void add_class_phrase(struct pa_text *text, const struct comparison *c,
+                             const struct pa_aspect *aspect, double share)
+{
+    const struct pa_frame *frame = &c->segments->frame;
+    const char *name = frame->classes.items[aspect->label];
+    if (aspect->kind == PA_ASPECT_MISSED) {
+        pa_text_add(text, "misses ");
+        add_count(text, c, share, NULL);
+        pa_text_add(text, " of ");
+        add_count(text, c, fmax(share, frame->shares[aspect->label]), NULL);
+        pa_text_add(text, " \"%s\"", name);
+    } else if (frame->classes.count == 2) {
+        pa_text_add(text, "raises ");
+        add_count(text, c, share, "false alarm");
+    } else {
+        pa_text_add(text, "wrongly calls ");
+        add_count(text, c, share, "row");
+        pa_text_add(text, " \"%s\"", name);
+    }
+}
+
+static void add_phrase(struct pa_text *text, const struct comparison *c, size_t index, size_t side)
+{
+    static const char *const times[] = {"microseconds", "ms", "s"};
+    static const char *const sizes[] = {"bytes", "kB", "MB", "GB"};
+    const struct pa_aspect *aspect = c->aspects[index];
+    const double value = c->values[index][side];
+    switch (aspect->kind) {
+    case PA_ASPECT_MISSED:
+    case PA_ASPECT_FALSE_ALARMS:
+        add_class_phrase(text, c, aspect, value);
+        break;
+    case PA_ASPECT_UNDER:
+    case PA_ASPECT_OVER:
+        pa_text_add(text, "%s", aspect->kind == PA_ASPECT_UNDER ? "runs short" : "overshoots");
+        if (c->margin > 0) {
+            pa_text_add(text, " by over ");
+            pa_add_amount(text, c->margin, 1);
+        }
+        pa_text_add(text, " in ");
+        add_count(text, c, value, "row");
+        break;
+    case PA_ASPECT_LATENCY:
+        pa_text_add(text, "takes ");
+        add_in_units(text, value * 1e6, times, PA_COUNT_OF(times));
+        pa_text_add(text, " a row");
+        break;
+    case PA_ASPECT_SIZE:
+        pa_text_add(text, "takes up ");
+        add_in_units(text, value, sizes, PA_COUNT_OF(sizes));
+        break;
+    case PA_ASPECT_OTHER:
+        pa_text_add(text, "has %s ", c->segments->frame.metrics.items[aspect->position]);
+        pa_add_amount(text, value, telling_digits(c->values[index]));
+        break;
+    }
+}
+
+/* The whole picture, for when fewer than three aspects differ. */
+static void add_total(struct pa_text *text, const struct comparison *c, size_t side)
+{
+    const pautoml_segments *segments = c->segments;
+    const struct pa_frame *frame = &segments->frame;
+    if (frame->classes.count == 0) {
+        const double errors[] = {pa_standard_value(segments, c->pair[0], PA_MAE),
+                                 pa_standard_value(segments, c->pair[1], PA_MAE)};
+        pa_text_add(text, "misses %s by ", frame->target);
+        pa_add_amount(text, errors[side], 3);
+        pa_text_add(text, " on average");
+    } else if (frame->classes.count == 2) {
+        const size_t flagged = pa_class_metric(frame, frame->positive, PA_FLAGGED);
+        pa_text_add(text, "flags ");
+        add_count(text, c, pa_standard_value(segments, c->pair[side], flagged), "row");
+        pa_text_add(text, " in all");
+    } else {
+        pa_text_add(text, "gets ");
+        add_count(text, c, 1 - pa_standard_value(segments, c->pair[side], PA_ACCURACY), "row");
+        pa_text_add(text, " wrong in all");
+    }
+}
+
+static bool counts_rows(const struct pa_aspect *aspect)
+{
+    return aspect->kind < PA_ASPECT_LATENCY;
+}
+
+static bool is_chosen(const struct comparison *c, const struct pa_aspect *aspect)
+{
+    for (size_t i = 0; i < c->count; i++) {
+        if (c->aspects[i] == aspect) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Adds the aspect from `first` on that speaks most for the left (`sign` 1), the right (-1) or
+ * either (0), if its contrast is above `least`. */
+static void choose_aspect(struct comparison *c, size_t first, double sign, double least)
+{
+    const pautoml_segments *segments = c->segments;
+    const struct pa_aspect *best = NULL;
+    for (size_t i = first; i < segments->aspect_count; i++) {
+        const struct pa_aspect *aspect = &segments->aspects[i];
+        double contrast = pa_aspect_contrast(segments, aspect, c->pair[0], c->pair[1]);
+        contrast = sign == 0 ? fabs(contrast) : sign * contrast;
+        if (aspect->kind == PA_ASPECT_FALSE_ALARMS && segments->frame.classes.count > 2) {
+            contrast *= FALSE_ALARM_SALIENCE;
+        }
+        if (contrast > least && !is_chosen(c, aspect)) {
+            least = contrast;
+            best = aspect;
+        }
+    }
+    if (best != NULL && c->count < PA_MAX_DIFFERENCES) {
+        c->aspects[c->count++] = best;
+    }
+}
+
+static int compare_aspects(const void *left, const void *right)
+{
+    const struct pa_aspect *a = *(const struct pa_aspect *const *)left;
+    const struct pa_aspect *b = *(const struct pa_aspect *const *)right;
+    return (a > b) - (a < b);
+}
+
+static size_t first_free_aspect(const pautoml_segments *segments)
+{
+    size_t first = 0;
+    while (first < segments->aspect_count && counts_rows(&segments->aspects[first])) {
+        first++;
+    }
+    return first;
+}
+
+/* With two kinds of error both are always shown; otherwise what speaks most for each side. */
+static void choose_differences(struct comparison *c)
+{
+    const pautoml_segments *segments = c->segments;
+    const size_t first_free = first_free_aspect(segments);
+    if (first_free == 2) {
+        c->aspects[c->count++] = &segments->aspects[0];
+        c->aspects[c->count++] = &segments->aspects[1];
+    } else {
+        choose_aspect(c, 0, 1, 0);
+        choose_aspect(c, 0, -1, 0);
+    }
+    choose_aspect(c, first_free, 0, 0);
+    if (c->count < 2) {
+        choose_aspect(c, 0, 0, -1);
+    }
+    qsort((void *)c->aspects, c->count, sizeof(const struct pa_aspect *), compare_aspects);
+}
+
+/* Of many classes, a segment alone is told by the one that its rule moves. */
+static void choose_traits(struct comparison *c)
+{
+    const pautoml_segments *segments = c->segments;
+    size_t next = 0;
+    if (segments->frame.classes.count > 2) {
+        const struct pa_rule *rule = &segments->origins[c->pair[0]].rule;
+        if (rule->shift != 0) {
+            c->aspects[c->count++] = &segments->aspects[2 * rule->label];
+            c->aspects[c->count++] = &segments->aspects[2 * rule->label + 1];
+        }
+        next = first_free_aspect(segments);
+    }
+    for (; next < segments->aspect_count && c->count < PA_MAX_DIFFERENCES; next++) {
+        if (isfinite(pa_segment(segments, c->pair[0])[segments->aspects[next].position])) {
+            c->aspects[c->count++] = &segments->aspects[next];
+        }
+    }
+}
+
+/* The largest of 1, 2 or 5 times a power of ten that is at most `value`. */
+static double round_down(double value)
+{
+    if (!(value > 0) || !isfinite(value)) {
+        return 0;
+    }
+    const double power = pow(10, floor(log10(value)));
+    return power * (value >= 5 * power ? 5 : (value >= 2 * power ? 2 : 1));
+}
+
+/* Whether two shares that differ would be read as the same count. */
+static bool hides_a_difference(const struct comparison *c)
+{
+    for (size_t i = 0; i < c->count; i++) {
+        const double *values = c->values[i];
+        if (counts_rows(c->aspects[i]) &&
+            fabs(values[0] - values[1]) > 0.1 * fmax(values[0], values[1]) + 1 / MAX_DENOMINATOR &&
+            round(values[0] * c->rows) == round(values[1] * c->rows)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void count_errors(struct comparison *c, double *const *residuals)
+{
+    for (size_t side = 0; side < 2; side++) {
+        c->values[0][side] = pa_share_beyond(c->segments, residuals[side], -1, c->margin);
+        c->values[1][side] = pa_share_beyond(c->segments, residuals[side], 1, c->margin);
+    }
+}
+
+/* Restates the mean shortfall and overshoot as shares of rows beyond a round margin. */
+static pautoml_status count_large_errors(struct comparison *c, pautoml_error *error)
+{
+    double *residuals[] = {pa_segment_residuals(c->segments, c->pair[0]),
+                           pa_segment_residuals(c->segments, c->pair[1])};
+    const bool allocated = residuals[0] != NULL && residuals[1] != NULL;
+    if (allocated) {
+        c->margin = round_down(pa_standard_value(c->segments, 0, PA_MAE));
+        count_errors(c, residuals);
+        const bool alike = c->values[0][0] == c->values[0][1] || c->values[1][0] == c->values[1][1];
+        if (alike && c->pair[0] != c->pair[1]) {
+            c->margin = 0;
+            count_errors(c, residuals);
+        }
+    }
+    free(residuals[0]);
+    free(residuals[1]);
+    return allocated ? PAUTOML_OK : PA_OUT_OF_MEMORY(error);
+}
+
+/* It is the same for all questions about these segments, unless that would hide a difference. */
+static void choose_denominator(struct comparison *c)
+{
+    const pautoml_segments *segments = c->segments;
+    double rarest = 1;
+    double finest = 1;
+    for (size_t i = 0; i < segments->aspect_count; i++) {
+        const struct pa_aspect *aspect = &segments->aspects[i];
+        if (aspect->kind == PA_ASPECT_MISSED && aspect->grain > 0) {
+            const double wrong = 1 - pa_standard_value(segments, 0, PA_ACCURACY);
+            rarest = fmin(rarest, fmin(segments->frame.shares[aspect->label], 2 * wrong));
+            finest = fmin(finest, aspect->grain);
+        }
+    }
+    c->rows = 100;
+    while (
+        c->rows < MAX_DENOMINATOR &&
+        ((rarest * c->rows < TELLING_COUNT && finest * c->rows < 0.5) || hides_a_difference(c))) {
+        c->rows *= 10;
+    }
+}
+
+static pautoml_status put_into_words(struct pa_words *words, struct comparison *c,
+                                     pautoml_error *error)
+{
+    const pautoml_segments *segments = c->segments;
+    for (size_t i = 0; i < 2 * c->count; i++) {
+        c->values[i / 2][i % 2] = pa_segment(segments, c->pair[i % 2])[c->aspects[i / 2]->position];
+    }
+    struct pa_text text = {0};
+    if (segments->task != NULL) {
+        if (segments->frame.classes.count == 0) {
+            PA_TRY(count_large_errors(c, error));
+        }
+        choose_denominator(c);
+        pa_text_add(&text, "per ");
+        add_count(&text, c, 1, "row");
+    }
+    words->denominator = pa_text_take(&text);
+    PA_ALLOCATED(words->denominator);
+    words->count = c->count + (segments->task != NULL && c->count < PA_MAX_DIFFERENCES);
+    for (size_t i = 0; i < 2 * words->count; i++) {
+        if (i / 2 < c->count) {
+            add_phrase(&text, c, i / 2, i % 2);
+        } else {
+            add_total(&text, c, i % 2);
+        }
+        words->sides[i % 2][i / 2] = pa_text_take(&text);
+        PA_ALLOCATED(words->sides[i % 2][i / 2]);
+    }
+    return PAUTOML_OK;
+}
+
+pautoml_status pa_words_compare(struct pa_words *words, const pautoml_segments *segments,
+                                const size_t *pair, pautoml_error *error)
+{
+    struct comparison c = {.segments = segments, .pair = {pair[0], pair[1]}};
+    choose_differences(&c);
+    return put_into_words(words, &c, error);
+}
+
+void pa_words_clear(struct pa_words *words)
+{
+    free(words->denominator);
+    for (size_t i = 0; i < PA_MAX_DIFFERENCES; i++) {
+        free(words->sides[0][i]);
+        free(words->sides[1][i]);
+    }
+    *words = (struct pa_words){0};
+}
+
+pautoml_status pautoml_segments_describe(pautoml_buffer **out, const pautoml_segments *segments,
+                                         size_t segment, pautoml_error *error)
+{
+    PA_CLEAR_OUT(out);
+    PA_NOT_NULL(segments);
+    PA_TRY(pa_check_segment(segments, segment, error));
+    struct comparison c = {.segments = segments, .pair = {segment, segment}};
+    struct pa_words words = {0};
+    choose_traits(&c);
+    pautoml_status status = put_into_words(&words, &c, error);
+    if (status == PAUTOML_OK) {
+        struct pa_text text = {0};
+        pa_text_add(&text, "%s", words.denominator);
+        for (size_t i = 0; i < words.count; i++) {
+            const char *joint = i > 0 && i + 1 == words.count ? " and " : ", ";
+            pa_text_add(&text, "%s%s", text.length > 0 ? joint : "", words.sides[0][i]);
+        }
+        status = pa_text_to_buffer(out, &text, error);
+    }
+    pa_words_clear(&words);
+    return status;
+}
