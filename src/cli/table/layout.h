@@ -1,0 +1,31 @@
+/* Works out, from the start of a file, what parts its cells and where its table begins. */
+#ifndef CLI_TABLE_LAYOUT_H
+#define CLI_TABLE_LAYOUT_H
+
+#include "cli/table/source.h"
+#include "cli/table/words.h"
+
+#include <stdbool.h>
+
+/* What is known beforehand. A zeroed struct knows nothing. */
+struct layout_hints {
+    char separator;
+    size_t header_line;
+    bool no_header;
+    bool likely_no_header;       /* Believed unless the first row is unlike the rest. */
+    const struct lexicon *names; /* Columns that a header should have, or NULL. */
+};
+
+/* Records are counted as `struct records` counts them. */
+struct layout {
+    char separator;
+    size_t first_record; /* The header, if there is one. Those above it are titles. */
+    bool has_header;
+    bool has_units_row;
+};
+
+/* False when out of memory. */
+bool layout_find(struct layout *layout, struct chunk head, bool whole_file,
+                 const struct layout_hints *hints);
+
+#endif

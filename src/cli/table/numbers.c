@@ -1,0 +1,248 @@
+/* The command stays in the "C" locale, so strtod and printf use a point. */
+#include "cli/table/numbers.h"
+
+#include "base/memory.h"
+#include "cli/table/words.h"
+
+#include <ctype.h>
+#include <float.h>
+#include <math.h>
+#include <stdio.h>
+
+enum {
+    MAX_NUMBER_BYTES = 400,
+    MAX_EXACT_DIGITS = 19,
+    MAX_EXACT_POWER = 22,
+    MAX_EXPONENT = 9999
+};
+
+static const char *const CURRENCIES[] = {"$", "\u20AC", "\u00A3", "\u00A5", "\u20B9", "\u20A9"};
+
+static bool is_digit(char c)
+{
+    return (unsigned char)(c - '0') <= 9;
+}
+
+static const char *take_digits(const char *at, uint64_t *digits)
+{
+    uint64_t value = *digits;
+    for (; is_digit(*at); at++) {
+        value = 10 * value + (uint64_t)(*at - '0');
+    }
+    *digits = value;
+    return at;
+}
+
+/* NULL if it is malformed. */
+static const char *take_exponent(const char *at, int *exponent)
+{
+    const bool negative = *at == '-';
+    at += negative || *at == '+';
+    uint64_t digits = 0;
+    const char *end = take_digits(at, &digits);
+    if (end == at || end - at > MAX_EXACT_DIGITS || digits > MAX_EXPONENT) {
+        return NULL;
+    }
+    *exponent += negative ? -(int)digits : (int)digits;
+    return end;
+}
+
+/* `digits * 10^exponent` where one operation on exact operands rounds it rightly (Clinger, 1990).
+ * Beyond 53 bits a long double rounds twice, which is harmless unless it lands on a tie. */
+static bool scale_exactly(uint64_t digits, int exponent, double *value)
+{
+    static const double POWERS[MAX_EXACT_POWER + 1] = {
+        1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,  1e10, 1e11,
+        1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+    if (abs(exponent) > MAX_EXACT_POWER) {
+        return false;
+    }
+    const double power = POWERS[abs(exponent)];
+    if (digits <= UINT64_C(1) << DBL_MANT_DIG) {
+        *value = exponent < 0 ? (double)(int64_t)digits / power : (double)(int64_t)digits * power;
+        return true;
+    }
+    const long double wide =
+        exponent < 0 ? (long double)digits / power : (long double)digits * power;
+    *value = (double)wide;
+    const long double mirrored = wide + (wide - *value);
+    return LDBL_MANT_DIG >= 64 && (mirrored == wide || (double)mirrored != mirrored);
+}
+
+static bool parse_with_libc(const char *text, char decimal, double *value)
+{
+    char copy[MAX_NUMBER_BYTES];
+    if (snprintf(copy, sizeof copy, "%s", text) >= (int)sizeof copy) {
+        return false;
+    }
+    char *mark = decimal != 0 ? strchr(copy, decimal) : NULL;
+    if (mark != NULL) {
+        *mark = '.';
+    }
+    *value = strtod(copy, NULL);
+    return isfinite(*value);
+}
+
+bool parse_plain_number(const char *text, char decimal, double *value)
+{
+    const bool negative = text[0] == '-';
+    const char *start = text + (negative | (text[0] == '+'));
+    uint64_t digits = 0;
+    const char *at = take_digits(start, &digits);
+    ptrdiff_t digit_count = at - start;
+    int exponent = 0;
+    if (*at == decimal && decimal != 0) {
+        const char *fraction = at + 1;
+        at = take_digits(fraction, &digits);
+        digit_count += at - fraction;
+        exponent = (int)(fraction - at);
+    }
+    if (*at == 'e' || *at == 'E') {
+        at = take_exponent(at + 1, &exponent);
+    }
+    if (digit_count == 0 || at == NULL || *at != '\0') {
+        return false;
+    }
+    for (; digit_count > MAX_EXACT_DIGITS && (*start == '0' || *start == decimal); start++) {
+        digit_count -= *start == '0';
+    }
+    if (digit_count > MAX_EXACT_DIGITS || !scale_exactly(digits, exponent, value)) {
+        return parse_with_libc(text, decimal, value);
+    }
+    *value = copysign(*value, 0.5 - negative);
+    return true;
+}
+
+bool is_currency(const char *unit)
+{
+    for (size_t i = 0; i < PA_COUNT_OF(CURRENCIES); i++) {
+        if (strcmp(unit, CURRENCIES[i]) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static const char *take_leading_currency(const char *at, char *unit)
+{
+    for (size_t i = 0; i < PA_COUNT_OF(CURRENCIES); i++) {
+        const size_t length = strlen(CURRENCIES[i]);
+        if (strncmp(at, CURRENCIES[i], length) == 0) {
+            memcpy(unit, at, length + 1);
+            return at + length + (at[length] == ' ');
+        }
+    }
+    return at;
+}
+
+/* Whether `at` is a thousands mark: three digits follow it, or two and a comma as in 12,34,567. */
+static bool is_group_mark(const char *at, char decimal)
+{
+    if (*at != (decimal == '.' ? ',' : '.') && *at != ' ' && *at != '\'') {
+        return false;
+    }
+    const size_t digits = strspn(at + 1, "0123456789");
+    return digits == 3 ||
+           (digits == 2 && *at == ',' && at[3] == ',' && is_group_mark(at + 3, decimal));
+}
+
+/* Copies the number at `at` without its thousands marks, and returns what follows it. */
+static const char *copy_ungrouped(const char *at, char decimal, char *out, bool *grouped)
+{
+    const size_t leading = strspn(at, "0123456789");
+    const bool may_group = leading >= 1 && leading <= 3 && *at != '0';
+    while (is_digit(*at)) {
+        *out++ = *at++;
+        if (may_group && is_group_mark(at, decimal)) {
+            *grouped = true;
+            at++;
+        }
+    }
+    const char *end = at + (*at == decimal);
+    end += strspn(end, "0123456789");
+    int exponent = 0;
+    const char *after_exponent = *end == 'e' ? take_exponent(end + 1, &exponent) : NULL;
+    end = after_exponent != NULL ? after_exponent : end;
+    memcpy(out, at, (size_t)(end - at));
+    out[end - at] = '\0';
+    return end;
+}
+
+static bool take_trailing_unit(const char *at, char *unit)
+{
+    at += *at == ' ';
+    const size_t length = strlen(at);
+    if (length == 0) {
+        return true;
+    }
+    for (size_t i = 0; i < length; i++) {
+        const bool is_power = i > 0 && i + 1 == length && at[i - 1] == 'm' && strchr("23", at[i]);
+        if (isascii(at[i]) && !isalpha(at[i]) && at[i] != '%' && at[i] != '$' && at[i] != '/' &&
+            !is_power) {
+            return false;
+        }
+    }
+    return unit[0] == '\0' && snprintf(unit, UNIT_BYTES, "%s", at) < UNIT_BYTES;
+}
+
+/* Removes the brackets or the trailing minus of an accountant's negative number. */
+static bool strip_negation(char **text)
+{
+    const size_t length = strlen(*text);
+    char *last = *text + length - (length > 0);
+    const bool bracketed = **text == '(' && *last == ')';
+    if (!bracketed && *last != '-') {
+        return false;
+    }
+    *last = '\0';
+    *text += bracketed;
+    return true;
+}
+
+static bool parse_folded(char *text, char decimal, struct written_number *number)
+{
+    int signs = strip_negation(&text) + (*text == '-');
+    const char *at = take_leading_currency(text + (*text == '-' || *text == '+'), number->unit);
+    if (number->unit[0] != '\0' && *at == '-') {
+        signs++;
+        at++;
+    }
+    char plain[MAX_NUMBER_BYTES];
+    at = copy_ungrouped(at, decimal, plain, &number->grouped);
+    if (signs > 1 || !parse_plain_number(plain, decimal, &number->value)) {
+        return false;
+    }
+    number->value = signs > 0 ? -number->value : number->value;
+    return take_trailing_unit(at, number->unit);
+}
+
+bool parse_written_number(const char *text, char decimal, struct written_number *number)
+{
+    *number = (struct written_number){0};
+    if (parse_plain_number(text, decimal, &number->value)) {
+        return true;
+    }
+    if (isalpha((unsigned char)text[0])) {
+        return false;
+    }
+    char *folded = fold(text, FOLD_LABEL);
+    const bool parsed = folded != NULL && strlen(folded) < MAX_NUMBER_BYTES &&
+                        parse_folded(folded, decimal, number);
+    free(folded);
+    return parsed;
+}
+
+bool looks_like_number(const char *text)
+{
+    struct written_number number;
+    return parse_written_number(text, '.', &number) || parse_written_number(text, ',', &number);
+}
+
+void format_number(char text[NUMBER_TEXT_BYTES], double value)
+{
+    double read_back = NAN;
+    for (int digits = DBL_DIG; digits <= DBL_DECIMAL_DIG && read_back != value; digits++) {
+        snprintf(text, NUMBER_TEXT_BYTES, "%.*g", digits, value);
+        parse_plain_number(text, '.', &read_back);
+    }
+}

@@ -1,0 +1,41 @@
+/* Numbers as people write them. */
+#ifndef CLI_TABLE_NUMBERS_H
+#define CLI_TABLE_NUMBERS_H
+
+#include <stdbool.h>
+#include <string.h>
+
+enum {
+    UNIT_BYTES = 16,
+    NUMBER_TEXT_BYTES = 32
+};
+
+struct written_number {
+    double value;
+    char unit[UNIT_BYTES]; /* "$", "%" or "kg"; empty for none. */
+    bool grouped;          /* It has marks between thousands. */
+};
+
+/* A finite number as a program writes it, with `decimal` as its mark. The result is correctly
+ * rounded. A `decimal` of 0 allows no fraction. */
+bool parse_plain_number(const char *text, char decimal, double *value);
+
+/* Also thousands marks, a unit, and negatives such as (12) or 12-. `decimal` is '.' or ','. */
+bool parse_written_number(const char *text, char decimal, struct written_number *number);
+
+/* Whether it is a number under either decimal mark. */
+bool looks_like_number(const char *text);
+
+/* Digits that start with a zero which a number would lose, as in the postcode 01234. */
+static inline bool has_leading_zero(const char *text)
+{
+    return text[0] == '0' && (unsigned char)(text[1] - '0') <= 9 &&
+           text[strspn(text, "0123456789")] == '\0';
+}
+
+bool is_currency(const char *unit);
+
+/* The shortest of 15, 16 or 17 digits that reads back as `value`. */
+void format_number(char text[NUMBER_TEXT_BYTES], double value);
+
+#endif

@@ -1,0 +1,56 @@
+/* Splits text into records with libcsv, and queues them. Cells are trimmed. */
+#ifndef CLI_TABLE_RECORDS_H
+#define CLI_TABLE_RECORDS_H
+
+#include <csv.h>
+#include <stdbool.h>
+
+struct record {
+    size_t first_cell;
+    size_t count;
+    size_t line;         /* Where it starts, from 1. */
+    size_t blank_before; /* Lines with nothing on them, since the last record. */
+    size_t empty_before; /* Lines of bare separators, since the last record. */
+};
+
+enum records_fault {
+    RECORDS_SOUND,
+    RECORDS_OUT_OF_MEMORY,
+    RECORDS_BAD_QUOTE
+};
+
+struct records {
+    struct record *items;
+    size_t count;
+    struct record open; /* The one being read. */
+    enum records_fault fault;
+
+    struct csv_parser parser;
+    bool after_return;
+    size_t capacity;
+    size_t *starts; /* Of each cell in `text`. */
+    size_t cell_count;
+    size_t cell_capacity;
+    char *text;
+    size_t length;
+    size_t text_capacity;
+};
+
+/* A separator of ' ' stands for any run of spaces. */
+void records_start(struct records *records, char separator);
+void records_feed(struct records *records, const char *text, size_t length);
+void records_finish(struct records *records);
+
+/* Forgets the first `count` records. */
+void records_drop(struct records *records, size_t count);
+void records_clear(struct records *records);
+
+/* "" past the record's end. */
+static inline const char *record_cell(const struct records *records, const struct record *record,
+                                      size_t column)
+{
+    return column < record->count ? records->text + records->starts[record->first_cell + column]
+                                  : "";
+}
+
+#endif

@@ -1,0 +1,366 @@
+#include "cli/table/sheet.h"
+
+#include "base/error.h"
+#include "cli/table/numbers.h"
+
+#include <ctype.h>
+#include <math.h>
+
+enum {
+    MIN_HEAD_LINES = 8,
+    MAX_HEADER_LINE = 100000,
+    LISTED_NAMES_BYTES = 240
+};
+
+static const char BYTE_ORDER_MARK[] = "\xEF\xBB\xBF";
+
+static bool parse_position(const char *text, size_t largest, size_t *position)
+{
+    double value = 0;
+    if (!parse_plain_number(text, 0, &value) || value < 1 || value > (double)largest ||
+        value != floor(value)) {
+        return false;
+    }
+    *position = (size_t)value;
+    return true;
+}
+
+static pautoml_status parse_separator(const char *text, char *separator, pautoml_error *error)
+{
+    static const struct {
+        const char *names;
+        char separator;
+    } NAMED[] = {{"|tab|\\t|", '\t'},
+                 {"|space|whitespace|", ' '},
+                 {"|comma|", ','},
+                 {"|semicolon|", ';'},
+                 {"|bar|pipe|", '|'}};
+    for (size_t i = 0; i < PA_COUNT_OF(NAMED); i++) {
+        if (is_one_of(text, NAMED[i].names)) {
+            *separator = NAMED[i].separator;
+            return PAUTOML_OK;
+        }
+    }
+    PA_REQUIRE(strlen(text) == 1 && strchr("\"\r\n", text[0]) == NULL,
+               "--separator is \"%s\"; give one character, tab or space", text);
+    *separator = text[0];
+    return PAUTOML_OK;
+}
+
+static pautoml_status parse_options(struct sheet *sheet, const struct read_options *options,
+                                    struct layout_hints *hints, pautoml_error *error)
+{
+    if (options->separator != NULL) {
+        PA_TRY(parse_separator(options->separator, &hints->separator, error));
+    }
+    if (options->header != NULL) {
+        hints->no_header = is_one_of(options->header, "|none|no|0|");
+        PA_REQUIRE(hints->no_header ||
+                       parse_position(options->header, MAX_HEADER_LINE, &hints->header_line),
+                   "--header is \"%s\"; give its line number, or none", options->header);
+    }
+    if (options->decimal != NULL) {
+        PA_REQUIRE(is_one_of(options->decimal, "|.|point|,|comma|"),
+                   "--decimal is \"%s\"; give point or comma", options->decimal);
+        sheet->decimal = is_one_of(options->decimal, "|.|point|") ? '.' : ',';
+    }
+    if (options->date_order != NULL) {
+        sheet->order = date_order_named(options->date_order);
+        PA_REQUIRE(sheet->order != ORDER_UNKNOWN, "--date-order is \"%s\"; give dmy, mdy or ymd",
+                   options->date_order);
+    }
+    return split_list(&sheet->missing, options->missing) ? PAUTOML_OK : PA_OUT_OF_MEMORY(error);
+}
+
+/* The start of the file: enough to see its layout, however long the lines are. */
+struct head {
+    char *text;
+    size_t length;
+    size_t capacity;
+    bool whole_file;
+};
+
+static pautoml_status read_head(struct source *source, size_t lines, struct head *head,
+                                pautoml_error *error)
+{
+    /* A second chunk tells whether the first was the whole file. */
+    for (size_t chunks = 0, seen = 0; !head->whole_file && (chunks < 2 || seen < lines); chunks++) {
+        struct chunk chunk;
+        PA_TRY(source_read(source, &chunk, error));
+        if (!PA_RESERVE(head->text, head->capacity, head->length + chunk.length + 1)) {
+            return PA_OUT_OF_MEMORY(error);
+        }
+        memcpy(head->text + head->length, chunk.text, chunk.length);
+        head->length += chunk.length;
+        head->text[head->length] = '\0';
+        head->whole_file = chunk.length == 0;
+        for (size_t i = 0; i < chunk.length; i++) {
+            seen += chunk.text[i] == '\n' || chunk.text[i] == '\r';
+        }
+    }
+    return PAUTOML_OK;
+}
+
+static pautoml_status start_records(struct sheet *sheet, const struct head *head,
+                                    const struct layout_hints *hints, pautoml_error *error)
+{
+    const size_t mark = strncmp(head->text, BYTE_ORDER_MARK, 3) == 0 ? 3 : 0;
+    const struct chunk text = {head->text + mark, head->length - mark};
+    if (!layout_find(&sheet->layout, text, head->whole_file, hints)) {
+        return PA_OUT_OF_MEMORY(error);
+    }
+    records_start(&sheet->records, sheet->layout.separator);
+    records_feed(&sheet->records, text.text, text.length);
+    sheet->next_record = sheet->layout.first_record;
+    return PAUTOML_OK;
+}
+
+/* Queues the next record and the one after it, as far as the file has them. */
+static pautoml_status refill(struct sheet *sheet, pautoml_error *error)
+{
+    struct records *records = &sheet->records;
+    while (records->count < sheet->next_record + 2 && !sheet->ended &&
+           records->fault == RECORDS_SOUND) {
+        if (sheet->next_record <= records->count) {
+            records_drop(records, sheet->next_record);
+            sheet->next_record = 0;
+        }
+        struct chunk chunk;
+        PA_TRY(source_read(&sheet->source, &chunk, error));
+        records_feed(records, chunk.text, chunk.length);
+        sheet->ended = chunk.length == 0;
+        if (sheet->ended) {
+            records_finish(records);
+        }
+    }
+    if (records->fault == RECORDS_BAD_QUOTE) {
+        return PA_FAIL(error, PAUTOML_ERR_FORMAT,
+                       "%s, line %zu: a quote opens a cell and does not end it; close it, and "
+                       "double any quote inside a cell",
+                       sheet->source.name, records->open.line);
+    }
+    return records->fault == RECORDS_SOUND ? PAUTOML_OK : PA_OUT_OF_MEMORY(error);
+}
+
+/* A name that is taken becomes "name (2)". */
+static bool add_name(struct lexicon *names, const char *name)
+{
+    const size_t size = strlen(name) + NUMBER_TEXT_BYTES;
+    char *distinct = malloc(size);
+    if (distinct == NULL) {
+        return false;
+    }
+    snprintf(distinct, size, "%s", name);
+    for (size_t copy = 2; pa_names_find(&names->texts, distinct) != SIZE_MAX; copy++) {
+        snprintf(distinct, size, "%s (%zu)", name, copy);
+    }
+    const bool added = lexicon_add(names, distinct);
+    free(distinct);
+    return added;
+}
+
+static pautoml_status name_columns(struct sheet *sheet, pautoml_error *error)
+{
+    sheet->row = &sheet->records.items[sheet->next_record];
+    sheet->width = sheet->row->count;
+    sheet->first_line = sheet->row->line;
+    sheet->names.folding = FOLD_NAME;
+    PA_ALLOCATED(sheet->unnamed = PA_NEW(bool, sheet->width));
+    for (size_t column = 0; column < sheet->width; column++) {
+        const char *name = sheet->layout.has_header ? sheet_cell(sheet, column) : "";
+        char numbered[NUMBER_TEXT_BYTES];
+        snprintf(numbered, sizeof numbered, "column%zu", column + 1);
+        sheet->unnamed[column] = name[0] == '\0';
+        if (!add_name(&sheet->names, sheet->unnamed[column] ? numbered : name)) {
+            return PA_OUT_OF_MEMORY(error);
+        }
+    }
+    sheet->next_record += sheet->layout.has_header + sheet->layout.has_units_row;
+    return PAUTOML_OK;
+}
+
+pautoml_status sheet_open(struct sheet *sheet, const char *path, const struct read_options *options,
+                          struct layout_hints hints, pautoml_error *error)
+{
+    *sheet = (struct sheet){0};
+    PA_TRY(parse_options(sheet, options, &hints, error));
+    PA_TRY(source_open(&sheet->source, path, options->encoding, error));
+    struct head head = {0};
+    pautoml_status status =
+        read_head(&sheet->source, MIN_HEAD_LINES + 2 * hints.header_line, &head, error);
+    if (status == PAUTOML_OK) {
+        status = start_records(sheet, &head, &hints, error);
+    }
+    free(head.text);
+    PA_TRY(status);
+    PA_TRY(refill(sheet, error));
+    if (sheet->next_record >= sheet->records.count) {
+        return PA_FAIL(error, PAUTOML_ERR_DATA, "%s is empty", sheet->source.name);
+    }
+    PA_TRY(name_columns(sheet, error));
+    PA_REQUIRE(hints.header_line == 0 || hints.header_line == sheet->first_line,
+               "--header is %zu, but no row of %s starts on that line", hints.header_line,
+               sheet->source.name);
+    return PAUTOML_OK;
+}
+
+void sheet_close(struct sheet *sheet)
+{
+    source_close(&sheet->source);
+    records_clear(&sheet->records);
+    lexicon_clear(&sheet->names);
+    pa_names_clear(&sheet->missing);
+    free(sheet->unnamed);
+    *sheet = (struct sheet){0};
+}
+
+/* As where files were joined end to end. */
+static bool row_repeats_header(const struct sheet *sheet)
+{
+    if (!sheet->layout.has_header || sheet->width < 2) {
+        return false;
+    }
+    bool has_word = false;
+    for (size_t column = 0; column < sheet->width; column++) {
+        const char *name = sheet->unnamed[column] ? "" : sheet_column_name(sheet, column);
+        if (strcmp(sheet_cell(sheet, column), name) != 0) {
+            return false;
+        }
+        has_word |= isalpha((unsigned char)name[0]) && strlen(name) > 1;
+    }
+    return has_word;
+}
+
+/* The last row, if it is the only one that starts with such a word. */
+static bool row_is_totals(struct sheet *sheet)
+{
+    const char *first = sheet_cell(sheet, 0);
+    if (sheet->total_is_a_label || !isalpha((unsigned char)first[0]) ||
+        !is_one_of(first, "|total|total:|totals|grand total|sum|summe|gesamt|")) {
+        return false;
+    }
+    sheet->total_is_a_label = sheet->next_record < sheet->records.count || sheet->width == 1;
+    return !sheet->total_is_a_label;
+}
+
+/* Cells may be missing only under no name, and extra ones must be empty. */
+static pautoml_status check_width(const struct sheet *sheet, pautoml_error *error)
+{
+    const struct record *row = sheet->row;
+    bool fits = true;
+    for (size_t column = row->count; column < sheet->width; column++) {
+        fits &= sheet->layout.has_header && sheet->unnamed[column];
+    }
+    for (size_t column = sheet->width; column < row->count; column++) {
+        fits &= sheet_cell(sheet, column)[0] == '\0';
+    }
+    if (!fits) {
+        return PA_FAIL(error, PAUTOML_ERR_FORMAT,
+                       "%s, line %zu: the row has %zu cell%s, but line %zu has %zu; mend the row, "
+                       "or give --separator or --header",
+                       sheet->source.name, row->line, row->count, row->count == 1 ? "" : "s",
+                       sheet->first_line, sheet->width);
+    }
+    return PAUTOML_OK;
+}
+
+pautoml_status sheet_next(struct sheet *sheet, pautoml_error *error)
+{
+    for (;;) {
+        PA_TRY(refill(sheet, error));
+        if (sheet->next_record >= sheet->records.count) {
+            sheet->row = NULL;
+            return PAUTOML_OK;
+        }
+        sheet->row = &sheet->records.items[sheet->next_record++];
+        if (row_repeats_header(sheet)) {
+            sheet->repeated_headers++;
+        } else if (row_is_totals(sheet)) {
+            sheet->totals_line = sheet->row->line;
+        } else if (sheet->width == 1 || sheet->row->count > 1 || sheet_cell(sheet, 0)[0] != '\0') {
+            return check_width(sheet, error);
+        }
+    }
+}
+
+pautoml_status sheet_lacks_column(const struct sheet *sheet, const char *name,
+                                  const char *wanted_by, pautoml_error *error)
+{
+    char listed[LISTED_NAMES_BYTES] = "";
+    size_t length = 0;
+    size_t column = 0;
+    for (; column < sheet->width; column++) {
+        const char *other = sheet_column_name(sheet, column);
+        if (length + strlen(other) + sizeof ", \"\"" > sizeof listed) {
+            break;
+        }
+        length += (size_t)snprintf(listed + length, sizeof listed - length, "%s\"%s\"",
+                                   column > 0 ? ", " : "", other);
+    }
+    return PA_FAIL(error, PAUTOML_ERR_MISMATCH, "%s has no column \"%s\", which %s; %s %s%s",
+                   sheet->source.name, name, wanted_by,
+                   sheet->layout.has_header
+                       ? "its columns are"
+                       : "it seems to have no header (--header 1 says that it has), so they are",
+                   listed, column < sheet->width ? " and more" : "");
+}
+
+pautoml_status sheet_find_column(const struct sheet *sheet, const char *name, const char *wanted_by,
+                                 size_t *column, pautoml_error *error)
+{
+    *column = lexicon_find(&sheet->names, name);
+    if (*column != NO_COLUMN) {
+        return PAUTOML_OK;
+    }
+    if (!parse_position(name, sheet->width, column)) {
+        return sheet_lacks_column(sheet, name, wanted_by, error);
+    }
+    (*column)--;
+    return PAUTOML_OK;
+}
+
+pautoml_status sheet_find_columns(const struct sheet *sheet, const char *list,
+                                  const char *wanted_by, size_t **columns, size_t *count,
+                                  pautoml_error *error)
+{
+    struct pa_names names = {0};
+    const bool is_one_name = list != NULL && lexicon_find(&sheet->names, list) != NO_COLUMN;
+    const bool split =
+        is_one_name ? pa_names_intern(&names, list) != SIZE_MAX : split_list(&names, list);
+    *count = names.count;
+    *columns = PA_NEW(size_t, names.count);
+    pautoml_status status = split && *columns != NULL ? PAUTOML_OK : PA_OUT_OF_MEMORY(error);
+    for (size_t i = 0; status == PAUTOML_OK && i < names.count; i++) {
+        status = sheet_find_column(sheet, names.items[i], wanted_by, &(*columns)[i], error);
+    }
+    pa_names_clear(&names);
+    return status;
+}
+
+size_t sheet_namesake(const struct sheet *sheet, size_t column)
+{
+    char *name = NULL;
+    if (asprintf(&name, "%s (2)", sheet_column_name(sheet, column)) < 0) {
+        return NO_COLUMN;
+    }
+    const size_t namesake = pa_names_find(&sheet->names.texts, name);
+    free(name);
+    return namesake;
+}
+
+void sheet_report_skipped(const struct sheet *sheet, FILE *out)
+{
+    if (sheet->layout.first_record > 0) {
+        fprintf(out, "Skipped what stands above line %zu as a title (--header says otherwise).\n",
+                sheet->first_line);
+    }
+    if (sheet->layout.has_units_row) {
+        fprintf(out, "Skipped the row of units below the header.\n");
+    }
+    if (sheet->repeated_headers > 0) {
+        fprintf(out, "Skipped %zu more of the header.\n", sheet->repeated_headers);
+    }
+    if (sheet->totals_line > 0) {
+        fprintf(out, "Skipped the row of totals on line %zu.\n", sheet->totals_line);
+    }
+}

@@ -1,0 +1,465 @@
+/* Reads a training file: gathers its rows, then gives each column its type and its place. */
+#include "cli/table/training.h"
+
+#include "base/error.h"
+#include "base/numeric.h"
+#include "cli/table/leak.h"
+
+enum {
+    /* This much is kept as text before a column may store its numbers by value. */
+    SAMPLE_CELLS = 50000,
+    MIN_SAMPLE_ROWS = 30,
+    /* Labels must come back as written, so a target does so only if it has too many to be labels.
+     */
+    MIN_TARGET_VALUES = 500
+};
+
+static pautoml_status survey_columns(struct training_details *details, pautoml_error *error)
+{
+    struct grid *grid = &details->grid;
+    PA_TRY(grid_count_texts(grid, error));
+    details->evidence = (struct evidence){0};
+    for (const struct column *column = grid->columns; column < grid->columns + grid->column_count;
+         column++) {
+        struct reading *reading = &details->readings[column->source];
+        reading->survey = survey_column(grid, column);
+        evidence_add(&details->evidence, &reading->survey);
+    }
+    return PAUTOML_OK;
+}
+
+static bool holds_many_numbers(const struct training_details *details,
+                               const struct reading *reading)
+{
+    const struct survey *survey = &reading->survey;
+    if (reading->role == ROLE_TARGET && details->task_is_guessed) {
+        return survey->number_texts >= MIN_TARGET_VALUES &&
+               guess_type(survey) == PAUTOML_COLUMN_NUMBER;
+    }
+    if (reading->role == ROLE_TARGET || reading->type_is_given) {
+        return reading->type == PAUTOML_COLUMN_NUMBER;
+    }
+    return reading->role != ROLE_GROUPS && guess_type(survey) == PAUTOML_COLUMN_NUMBER;
+}
+
+static pautoml_status store_numbers_by_value(struct training_details *details, pautoml_error *error)
+{
+    const struct sheet *sheet = &details->grid.sheet;
+    PA_TRY(survey_columns(details, error));
+    for (struct reading *reading = details->readings; reading < details->readings + sheet->width;
+         reading++) {
+        if (reading->column != NULL && holds_many_numbers(details, reading)) {
+            struct notation notation = {
+                .decimal = likeliest_decimal(sheet, &reading->survey, &details->evidence, 0)};
+            memcpy(notation.unit, reading->survey.unit, sizeof notation.unit);
+            store_by_value(sheet, reading->column, &notation);
+        }
+    }
+    return PAUTOML_OK;
+}
+
+static pautoml_status gather_rows(struct training_details *details, pautoml_error *error)
+{
+    struct grid *grid = &details->grid;
+    const size_t sample_rows = pa_max_size(MIN_SAMPLE_ROWS, SAMPLE_CELLS / grid->column_count);
+    for (;;) {
+        PA_TRY(sheet_next(&grid->sheet, error));
+        if (grid->sheet.row == NULL) {
+            break;
+        }
+        PA_TRY(grid_add_row(grid, false, error));
+        PA_TRY(examples_offer(&details->examples, &grid->sheet, error));
+        if (grid->rows == sample_rows) {
+            PA_TRY(store_numbers_by_value(details, error));
+        }
+    }
+    if (grid->rows == 0) {
+        return PA_FAIL(error, PAUTOML_ERR_DATA, "%s has a header but no rows",
+                       grid->sheet.source.name);
+    }
+    return survey_columns(details, error);
+}
+
+static pautoml_status read_values(struct training_details *details, struct reading *reading,
+                                  pautoml_error *error)
+{
+    const struct grid *grid = &details->grid;
+    memcpy(reading->notation.unit, reading->survey.unit, sizeof reading->notation.unit);
+    PA_TRY(notation_settle(&reading->notation, reading->type, grid, reading->column,
+                           &reading->survey, &details->evidence, 0, error));
+    PA_TRY(column_to_values(grid, reading->column, reading->type, &reading->notation,
+                            &reading->findings, error));
+    reading->notation.allows_strays = reading->findings.strays.count > 0;
+    for (size_t row = 0; row < grid->rows; row++) {
+        reading->missing += isnan(reading->column->cells[row]) != 0;
+    }
+    return PAUTOML_OK;
+}
+
+static pautoml_status read_levels(struct training_details *details, struct reading *reading,
+                                  struct levels *levels, pautoml_error *error)
+{
+    const bool literal = reading->type_is_given || reading->role == ROLE_GROUPS;
+    reading->respelled.count = 0;
+    PA_TRY(
+        levels_find(levels, &details->grid, reading->column, literal, &reading->respelled, error));
+    reading->level_count = levels->names.count;
+    reading->missing = 0;
+    for (size_t row = 0; row < details->grid.rows; row++) {
+        reading->missing += levels->codes[row] < 0;
+    }
+    return PAUTOML_OK;
+}
+
+static pautoml_status choose_task(struct training_details *details, const char *name,
+                                  pautoml_error *error)
+{
+    struct reading *target = details->target;
+    if (details->task_is_guessed) {
+        bool classes = true;
+        if (guess_type(&target->survey) == PAUTOML_COLUMN_NUMBER) {
+            PA_TRY(guess_classes(name, &details->grid, target->column, &target->survey, &classes,
+                                 error));
+        }
+        target->type = classes ? PAUTOML_COLUMN_CATEGORY : PAUTOML_COLUMN_NUMBER;
+    }
+    PA_REQUIRE(target->type == PAUTOML_COLUMN_NUMBER || target->type == PAUTOML_COLUMN_CATEGORY,
+               "the target \"%s\" must be numbers or categories, not dates or text", name);
+    return PAUTOML_OK;
+}
+
+static pautoml_status leave_out_rows_without_target(struct training_details *details,
+                                                    pautoml_error *error)
+{
+    struct grid *grid = &details->grid;
+    struct reading *target = details->target;
+    const bool classes = target->type == PAUTOML_COLUMN_CATEGORY;
+    if (classes) {
+        PA_TRY(read_levels(details, target, &details->classes, error));
+    }
+    bool *keep = PA_NEW(bool, grid->rows);
+    PA_ALLOCATED(keep);
+    size_t kept = 0;
+    for (size_t row = 0; row < grid->rows; row++) {
+        const double cell = target->column->cells[row];
+        keep[row] = classes ? details->classes.codes[row] >= 0
+                            : !cell_is_text(cell) ||
+                                  !is_missing_value(&grid->sheet,
+                                                    target->column->texts.items[cell_text(cell)]);
+        if (classes) {
+            details->classes.codes[kept] = details->classes.codes[row];
+        }
+        kept += keep[row];
+    }
+    const bool all_kept = kept == grid->rows;
+    const pautoml_status status = grid_keep_rows(grid, keep, error);
+    free(keep);
+    PA_TRY(status);
+    target->missing = 0;
+    return all_kept ? PAUTOML_OK : survey_columns(details, error);
+}
+
+static pautoml_status read_target(struct training_data *data, pautoml_error *error)
+{
+    struct training_details *details = data->details;
+    const struct grid *grid = &details->grid;
+    const size_t rows_in_file = grid->rows;
+    data->target = column_name(grid, details->target->column);
+    PA_TRY(choose_task(details, data->target, error));
+    PA_TRY(leave_out_rows_without_target(details, error));
+    data->rows = grid->rows;
+    data->rows_without_target = rows_in_file - grid->rows;
+    if (data->rows == 0) {
+        return PA_FAIL(error, PAUTOML_ERR_DATA, "%s: no row has a value for the target \"%s\"",
+                       grid->sheet.source.name, data->target);
+    }
+    if (details->classes.names.count == 1) {
+        return PA_FAIL(error, PAUTOML_ERR_DATA,
+                       "%s: the target \"%s\" has only one class, \"%s\"; it needs rows of at "
+                       "least two",
+                       grid->sheet.source.name, data->target, details->classes.names.items[0]);
+    }
+    return details->target->type == PAUTOML_COLUMN_NUMBER
+               ? read_values(details, details->target, error)
+               : PAUTOML_OK;
+}
+
+/* Reads a column that needs a value in every row, and hands its values over. */
+static pautoml_status take_values(struct training_details *details, struct reading *reading,
+                                  double least, const char *role, double **values,
+                                  pautoml_error *error)
+{
+    PA_TRY(read_values(details, reading, error));
+    PA_TRY(require_values(&details->grid, reading->column, least, role, error));
+    *values = reading->column->cells;
+    reading->column->cells = NULL;
+    return PAUTOML_OK;
+}
+
+/* A row with no group is a group of its own. */
+static pautoml_status read_groups(struct training_data *data, struct reading *reading,
+                                  struct levels *levels, pautoml_error *error)
+{
+    reading->type = PAUTOML_COLUMN_CATEGORY;
+    PA_TRY(read_levels(data->details, reading, levels, error));
+    PA_ALLOCATED(data->groups = PA_NEW(int64_t, data->rows));
+    for (size_t row = 0; row < data->rows; row++) {
+        data->groups[row] =
+            levels->codes[row] >= 0 ? levels->codes[row] : (int64_t)(levels->names.count + row);
+    }
+    return PAUTOML_OK;
+}
+
+/* Sets `*stray` to the first text that is no class, or to NO_TEXT if every row is a decision. */
+static pautoml_status read_decisions(struct training_data *data, const struct column *column,
+                                     size_t *stray, pautoml_error *error)
+{
+    const struct pa_names *classes = &data->details->classes.names;
+    struct vocabulary vocabulary = {0};
+    PA_ALLOCATED(data->incumbent_labels = PA_NEW(const char *, data->rows));
+    pautoml_status status = PAUTOML_OK;
+    for (size_t i = 0; status == PAUTOML_OK && i < classes->count; i++) {
+        status = vocabulary_add(&vocabulary, classes->items[i], error);
+    }
+    *stray = NO_TEXT;
+    for (size_t row = 0; status == PAUTOML_OK && row < data->rows && *stray == NO_TEXT; row++) {
+        const size_t text = cell_text(column->cells[row]);
+        const size_t label = vocabulary_find(&vocabulary, column->texts.items[text]);
+        if (label != SIZE_MAX) {
+            data->incumbent_labels[row] = classes->items[label];
+        } else {
+            *stray = text;
+        }
+    }
+    vocabulary_clear(&vocabulary);
+    return status;
+}
+
+static pautoml_status read_incumbent(struct training_data *data, struct reading *reading,
+                                     pautoml_error *error)
+{
+    struct training_details *details = data->details;
+    if (details->target->type == PAUTOML_COLUMN_CATEGORY) {
+        size_t stray = NO_TEXT;
+        PA_TRY(grid_spell_out(&details->grid, reading->column, error));
+        PA_TRY(read_decisions(data, reading->column, &stray, error));
+        if (stray == NO_TEXT) {
+            reading->type = PAUTOML_COLUMN_CATEGORY;
+            return PAUTOML_OK;
+        }
+        free((void *)data->incumbent_labels);
+        data->incumbent_labels = NULL;
+        if (guess_type(&reading->survey) != PAUTOML_COLUMN_NUMBER) {
+            return grid_refuse(&details->grid, reading->column, stray,
+                               "is neither a score nor a class of the target; correct it", error);
+        }
+    }
+    reading->type = PAUTOML_COLUMN_NUMBER;
+    return take_values(details, reading, -INFINITY, "the incumbent's prediction",
+                       &data->incumbent_values, error);
+}
+
+static struct series target_series(const struct training_details *details)
+{
+    return details->classes.codes != NULL
+               ? (struct series){.codes = details->classes.codes}
+               : (struct series){.numbers = details->target->column->cells};
+}
+
+/* Whether the feature stays, rather than being left out as empty or as an identifier. */
+static bool stays(struct reading *reading, size_t rows)
+{
+    if (reading->missing == rows) {
+        reading->role = ROLE_EMPTY;
+    } else if (reading->identity == IDENTITY_ROW && !reading->type_is_given) {
+        reading->role = ROLE_IDENTIFIER;
+    }
+    return reading->role == ROLE_FEATURE;
+}
+
+static pautoml_status add_value_feature(struct training_data *data, struct reading *reading,
+                                        pautoml_error *error)
+{
+    struct training_details *details = data->details;
+    const struct column *column = reading->column;
+    const char *name = column_name(&details->grid, column);
+    reading->notation.allows_strays = true;
+    PA_TRY(read_values(details, reading, error));
+    if (reading->type == PAUTOML_COLUMN_NUMBER) {
+        PA_TRY(identity_of_numbers(details->grid.sheet.unnamed[column->source] ? "" : name,
+                                   column->source == 0, column->cells, data->rows,
+                                   &reading->identity, error));
+    }
+    if (!stays(reading, data->rows)) {
+        return PAUTOML_OK;
+    }
+    PA_TRY(gives_target_away((struct series){.numbers = column->cells}, target_series(details),
+                             details->classes.names.count, data->rows, &reading->leaks, error));
+    return reading->type == PAUTOML_COLUMN_DATE
+               ? pautoml_table_add_dates(data->table, name, column->cells, data->rows, error)
+               : pautoml_table_add_numbers(data->table, name, column->cells, data->rows, 1, error);
+}
+
+static void find_not_numbers(const struct grid *grid, struct reading *reading)
+{
+    const struct column *column = reading->column;
+    for (size_t i = 0; i < column->texts.count; i++) {
+        const char *text = column->texts.items[i];
+        if (column->counts[i] > 0 && !is_missing_value(&grid->sheet, text) &&
+            !looks_like_number(text)) {
+            oddity_add(&reading->not_numbers, grid, column, i);
+        }
+    }
+}
+
+static pautoml_status add_label_feature(struct training_data *data, struct reading *reading,
+                                        struct levels *levels, pautoml_error *error)
+{
+    struct training_details *details = data->details;
+    const char *name = column_name(&details->grid, reading->column);
+    PA_TRY(read_levels(details, reading, levels, error));
+    const size_t present = data->rows - reading->missing;
+    if (!reading->type_is_given && is_free_text(levels, present)) {
+        reading->type = PAUTOML_COLUMN_TEXT;
+    } else if (reading->type == PAUTOML_COLUMN_CATEGORY) {
+        reading->identity = identity_of_labels(name, levels->names.count, present);
+    }
+    if (!reading->type_is_given && 2 * reading->survey.numbers > present) {
+        find_not_numbers(&details->grid, reading);
+    }
+    if (!stays(reading, data->rows)) {
+        return PAUTOML_OK;
+    }
+    PA_TRY(gives_target_away((struct series){.codes = levels->codes}, target_series(details),
+                             details->classes.names.count, data->rows, &reading->leaks, error));
+    return levels_add_to(data->table, name, reading->type, levels, error);
+}
+
+/* `levels` is scratch space, which the caller clears. */
+static pautoml_status place_column(struct training_data *data, struct reading *reading,
+                                   struct levels *levels, pautoml_error *error)
+{
+    if (!reading->type_is_given) {
+        reading->type = guess_type(&reading->survey);
+    }
+    const bool dates = reading->type == PAUTOML_COLUMN_DATE;
+    switch (reading->role) {
+    case ROLE_WEIGHTS:
+        reading->type = PAUTOML_COLUMN_NUMBER;
+        return take_values(data->details, reading, 0, "a weight", &data->weights, error);
+    case ROLE_TIME:
+        reading->type = dates || reading->survey.dates > reading->survey.numbers
+                            ? PAUTOML_COLUMN_DATE
+                            : PAUTOML_COLUMN_NUMBER;
+        return take_values(data->details, reading, -INFINITY, "a time", &data->times, error);
+    case ROLE_GROUPS:
+        return read_groups(data, reading, levels, error);
+    case ROLE_INCUMBENT:
+        return read_incumbent(data, reading, error);
+    default:
+        return dates || reading->type == PAUTOML_COLUMN_NUMBER
+                   ? add_value_feature(data, reading, error)
+                   : add_label_feature(data, reading, levels, error);
+    }
+}
+
+/* Each column is released once the table has its copy. */
+static pautoml_status build_table(struct training_data *data, pautoml_error *error)
+{
+    struct training_details *details = data->details;
+    struct grid *grid = &details->grid;
+    PA_TRY(pautoml_table_create(&data->table, data->rows, error));
+    for (struct column *column = grid->columns; column < grid->columns + grid->column_count;
+         column++) {
+        if (column != details->target->column) {
+            struct levels levels = {0};
+            const pautoml_status status =
+                place_column(data, &details->readings[column->source], &levels, error);
+            levels_clear(&levels);
+            column_clear(column);
+            PA_TRY(status);
+        }
+    }
+    if (pautoml_table_column_count(data->table) == 0) {
+        return PA_FAIL(error, PAUTOML_ERR_DATA,
+                       "%s has no column to learn \"%s\" from, once empty ones and identifiers are "
+                       "left out; check --separator, or keep one with --numbers or --categories",
+                       grid->sheet.source.name, data->target);
+    }
+    return details->target->type == PAUTOML_COLUMN_CATEGORY
+               ? levels_add_to(data->table, data->target, PAUTOML_COLUMN_CATEGORY,
+                               &details->classes, error)
+               : pautoml_table_add_numbers(data->table, data->target,
+                                           details->target->column->cells, data->rows, 1, error);
+}
+
+static pautoml_status number_the_rows(struct training_data *data, pautoml_error *error)
+{
+    PA_ALLOCATED(data->times = PA_NEW(double, data->rows));
+    for (size_t row = 0; row < data->rows; row++) {
+        data->times[row] = (double)row;
+    }
+    return PAUTOML_OK;
+}
+
+static pautoml_status open_sheet(struct sheet *sheet, const char *path,
+                                 const struct read_options *options, const char *target,
+                                 pautoml_error *error)
+{
+    struct lexicon names = {.folding = FOLD_NAME};
+    const pautoml_status status =
+        target == NULL || lexicon_add(&names, target)
+            ? sheet_open(sheet, path, options, (struct layout_hints){.names = &names}, error)
+            : PA_OUT_OF_MEMORY(error);
+    lexicon_clear(&names);
+    return status;
+}
+
+pautoml_status training_data_read(struct training_data *data, const char *path,
+                                  const struct read_options *options,
+                                  const struct column_roles *roles, pautoml_error *error)
+{
+    *data = (struct training_data){.details = PA_NEW(struct training_details, 1)};
+    struct training_details *details = data->details;
+    PA_ALLOCATED(details);
+    PA_TRY(open_sheet(&details->grid.sheet, path, options, roles->target, error));
+    PA_TRY(assign_roles(details, options, roles, error));
+    PA_TRY(gather_rows(details, error));
+    PA_TRY(read_target(data, error));
+    PA_TRY(build_table(data, error));
+    column_clear(details->target->column);
+    return details->has_time && data->times == NULL ? number_the_rows(data, error) : PAUTOML_OK;
+}
+
+void training_data_clear(struct training_data *data)
+{
+    if (data->details != NULL) {
+        grid_clear(&data->details->grid);
+        levels_clear(&data->details->classes);
+        examples_clear(&data->details->examples);
+        free(data->details->readings);
+    }
+    free(data->details);
+    pautoml_table_free(data->table);
+    free(data->weights);
+    free(data->groups);
+    free(data->times);
+    free(data->incumbent_values);
+    free((void *)data->incumbent_labels);
+    *data = (struct training_data){0};
+}
+
+size_t training_data_column_count(const struct training_data *data)
+{
+    return data->details->grid.sheet.width;
+}
+
+const char *training_data_column_name(const struct training_data *data, size_t column)
+{
+    return sheet_column_name(&data->details->grid.sheet, column);
+}
+
+const char *training_data_cell(const struct training_data *data, size_t row, size_t column)
+{
+    return examples_cell(&data->details->examples, data->details->grid.lines[row], column);
+}
