@@ -32,7 +32,8 @@ struct column_roles {
     const char *groups;
     const char *time;
     const char *incumbent;
-    const char *drop; /* A list. */
+    const char *cohorts; /* It stays a feature unless it is dropped. */
+    const char *drop;    /* A list. */
 };
 
 /* The arrays have a value a row, and are NULL unless their role was given. */
@@ -46,6 +47,8 @@ struct training_data {
     double *times;
     double *incumbent_values;      /* Scores or predicted values, */
     const char **incumbent_labels; /* or else decisions, spelled as the target's classes are. */
+    int32_t *cohorts;              /* From 0. Rows with none make up a cohort of their own. */
+    size_t cohort_count;
     struct training_details *details;
 };
 

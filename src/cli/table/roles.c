@@ -89,7 +89,8 @@ static pautoml_status add_columns(struct training_details *details, pautoml_erro
 {
     struct grid *grid = &details->grid;
     for (size_t column = 0; column < grid->sheet.width; column++) {
-        if (details->readings[column].role != ROLE_DROPPED) {
+        const struct reading *reading = &details->readings[column];
+        if (reading->role != ROLE_DROPPED || reading == details->cohorts) {
             PA_TRY(grid_add_column(grid, column, error));
         }
     }
@@ -113,6 +114,11 @@ pautoml_status assign_roles(struct training_details *details, const struct read_
     PA_TRY(give_role(details, roles->groups, ROLE_GROUPS, "--groups names", error));
     PA_TRY(give_role(details, in_row_order ? NULL : roles->time, ROLE_TIME, "--time names", error));
     PA_TRY(give_role(details, roles->incumbent, ROLE_INCUMBENT, "--incumbent names", error));
+    if (roles->cohorts != NULL) {
+        size_t column = 0;
+        PA_TRY(sheet_find_column(sheet, roles->cohorts, "--cohorts names", &column, error));
+        details->cohorts = &details->readings[column];
+    }
     PA_TRY(drop_columns(details, roles->drop, error));
     PA_TRY(give_type(details, options->numbers, PAUTOML_COLUMN_NUMBER, "--numbers names", error));
     PA_TRY(give_type(details, options->categories, PAUTOML_COLUMN_CATEGORY, "--categories names",

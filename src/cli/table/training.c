@@ -32,6 +32,9 @@ static bool holds_many_numbers(const struct training_details *details,
                                const struct reading *reading)
 {
     const struct survey *survey = &reading->survey;
+    if (reading == details->cohorts) {
+        return false;
+    }
     if (reading->role == ROLE_TARGET && details->task_is_guessed) {
         return survey->number_texts >= MIN_TARGET_VALUES &&
                guess_type(survey) == PAUTOML_COLUMN_NUMBER;
@@ -90,6 +93,7 @@ static pautoml_status read_values(struct training_details *details, struct readi
     PA_TRY(column_to_values(grid, reading->column, reading->type, &reading->notation,
                             &reading->findings, error));
     reading->notation.allows_strays = reading->findings.strays.count > 0;
+    reading->missing = 0;
     for (size_t row = 0; row < grid->rows; row++) {
         reading->missing += isnan(reading->column->cells[row]) != 0;
     }
@@ -208,6 +212,22 @@ static pautoml_status read_groups(struct training_data *data, struct reading *re
             levels->codes[row] >= 0 ? levels->codes[row] : (int64_t)(levels->names.count + row);
     }
     return PAUTOML_OK;
+}
+
+static pautoml_status read_cohorts(struct training_data *data, pautoml_error *error)
+{
+    struct training_details *details = data->details;
+    PA_REQUIRE(details->cohorts != details->target, "--cohorts names the target");
+    struct levels levels = {0};
+    const pautoml_status status = read_levels(details, details->cohorts, &levels, error);
+    data->cohorts = levels.codes;
+    data->cohort_count = levels.names.count + (details->cohorts->missing > 0);
+    for (size_t row = 0; status == PAUTOML_OK && row < data->rows; row++) {
+        data->cohorts[row] =
+            levels.codes[row] >= 0 ? levels.codes[row] : (int32_t)levels.names.count;
+    }
+    pa_names_clear(&levels.names);
+    return status;
 }
 
 /* Sets `*stray` to the first text that is no class, or to NO_TEXT if every row is a decision. */
@@ -352,6 +372,8 @@ static pautoml_status place_column(struct training_data *data, struct reading *r
                             ? PAUTOML_COLUMN_DATE
                             : PAUTOML_COLUMN_NUMBER;
         return take_values(data->details, reading, -INFINITY, "a time", &data->times, error);
+    case ROLE_DROPPED:
+        return PAUTOML_OK;
     case ROLE_GROUPS:
         return read_groups(data, reading, levels, error);
     case ROLE_INCUMBENT:
@@ -426,6 +448,9 @@ pautoml_status training_data_read(struct training_data *data, const char *path,
     PA_TRY(assign_roles(details, options, roles, error));
     PA_TRY(gather_rows(details, error));
     PA_TRY(read_target(data, error));
+    if (details->cohorts != NULL) {
+        PA_TRY(read_cohorts(data, error));
+    }
     PA_TRY(build_table(data, error));
     column_clear(details->target->column);
     return details->has_time && data->times == NULL ? number_the_rows(data, error) : PAUTOML_OK;
@@ -444,6 +469,7 @@ void training_data_clear(struct training_data *data)
     free(data->weights);
     free(data->groups);
     free(data->times);
+    free(data->cohorts);
     free(data->incumbent_values);
     free((void *)data->incumbent_labels);
     *data = (struct training_data){0};

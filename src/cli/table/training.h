@@ -25,7 +25,7 @@ struct reading {
     enum role role;
     pautoml_column_type type;
     bool type_is_given;
-    struct column *column; /* NULL if it is dropped. */
+    struct column *column; /* NULL if it is not needed. */
     struct survey survey;
     struct notation notation;
     struct value_findings findings;
@@ -41,6 +41,7 @@ struct training_details {
     struct grid grid;
     struct reading *readings; /* [the sheet's width] */
     struct reading *target;
+    struct reading *cohorts; /* Or NULL. */
     struct levels classes;
     struct evidence evidence;
     struct examples examples;
