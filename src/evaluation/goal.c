@@ -4,7 +4,7 @@
 
 /* With this many rows of the rarest class, what was observed counts as much as what the calibrated
  * probabilities expect. */
-static const double ROWS_TO_TRUST_COUNTS = 500;
+static const double ROWS_TO_TRUST_COUNTS = 5000;
 
 pautoml_status pa_goal_init(struct pa_goal *goal, const pautoml_objective *objective,
                             const pautoml_task *task, const uint32_t *rows, size_t count,
