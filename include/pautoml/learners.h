@@ -42,9 +42,25 @@ PAUTOML_API void pautoml_automl_free(pautoml_automl *automl);
  * run it. */
 PAUTOML_API pautoml_search *pautoml_automl_search(pautoml_automl *automl);
 
+/** Whether jobs are costed by their thread's processor time, which a busy machine does not inflate.
+ * For measuring an error matrix. Off at first. */
+PAUTOML_API pautoml_status pautoml_automl_use_processor_time(pautoml_automl *automl, int enabled,
+                                                             pautoml_error *error);
+
 /** The model of the search's best solution so far. It outlives `automl`. */
 PAUTOML_API pautoml_status pautoml_automl_model(pautoml_model **out, pautoml_automl *automl,
                                                 pautoml_error *error);
+
+/**
+ * Permutation importance in the best solution so far: how much log loss or RMSE rises when a column
+ * is shuffled. Each fold's members are scored on a sample of that fold's validation rows.
+ *
+ * `rises` takes one number for each of the table's `count` columns: 0 for the target, and NaN where
+ * `seconds` ran out or the members were refitted on every row.
+ */
+PAUTOML_API pautoml_status pautoml_automl_importance(pautoml_automl *automl, double seconds,
+                                                     double *rises, size_t count,
+                                                     pautoml_error *error);
 
 PAUTOML_API void pautoml_model_free(pautoml_model *model);
 

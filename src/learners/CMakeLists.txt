@@ -9,3 +9,8 @@ pautoml_library(pautoml_learners .)
 add_library(pautoml::learners ALIAS pautoml_learners)
 target_include_directories(pautoml_learners SYSTEM PRIVATE ${PAUTOML_XGBOOST_INCLUDE_DIR})
 target_link_libraries(pautoml_learners PUBLIC pautoml::pautoml PRIVATE ${PAUTOML_XGBOOST_LIBRARY})
+
+# Strict C11 forbids fused multiply-adds, which would halve the speed of the matrix products.
+if(CMAKE_C_COMPILER_ID MATCHES "GNU|Clang")
+  set_source_files_properties(dense/product.c PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
+endif()

@@ -34,6 +34,19 @@ static inline size_t pa_output_count(const struct pa_examples *examples)
     return examples->classes > 0 ? examples->classes : 1;
 }
 
+/* The `index`th of `count` rows that are spread evenly over `rows`. */
+static inline size_t pa_spread_row(size_t index, size_t count, size_t rows)
+{
+    return (size_t)((uint64_t)index * rows / count);
+}
+
+static inline pautoml_status pa_check_time(const pautoml_job *job, pautoml_error *error)
+{
+    return pautoml_job_should_stop(job)
+               ? pautoml_error_set(error, PAUTOML_ERR_CANCELLED, "ran out of time")
+               : PAUTOML_OK;
+}
+
 /* Work that the fits on one set of training features have in common. */
 struct pa_shared;
 
@@ -82,6 +95,7 @@ struct pa_learner {
     /* Whether it takes scaled numbers with none missing, in place of raw numbers and codes. */
     bool dense;
     bool needs_validation;
+    bool classifies_only;
     const struct pa_parameter *parameters;
     size_t parameter_count;
 

@@ -1,0 +1,106 @@
+#include "learners/catalog.h"
+
+#include "base/error.h"
+#include "base/numeric.h"
+#include "learners/pipeline.h"
+
+#define MAX_LEARNERS 16
+
+static const struct pa_family *const families[] = {&pa_dense_family};
+
+const struct pa_learner *pa_find_learner(const char *name)
+{
+    for (size_t f = 0; name != NULL && f < PA_COUNT_OF(families); f++) {
+        for (size_t i = 0; i < families[f]->learner_count; i++) {
+            if (strcmp(families[f]->learners[i]->name, name) == 0) {
+                return families[f]->learners[i];
+            }
+        }
+    }
+    return NULL;
+}
+
+static bool suits(const struct pa_learner *learner, bool classify)
+{
+    return learner != NULL && (classify || !learner->classifies_only);
+}
+
+static pautoml_status add_parameter(pautoml_space *space, const struct pa_parameter *p,
+                                    pautoml_error *error)
+{
+    if (p->choices != NULL) {
+        size_t count = 0;
+        while (p->choices[count] != NULL) {
+            count++;
+        }
+        return pautoml_space_add_choice(space, p->key, p->choices, count, error);
+    }
+    if (p->integer) {
+        return pautoml_space_add_integer(space, p->key, (int64_t)p->low, (int64_t)p->high, p->scale,
+                                         (int64_t)p->initial, error);
+    }
+    return pautoml_space_add_real(space, p->key, p->low, p->high, p->scale, p->initial, error);
+}
+
+static pautoml_status add_learner(pautoml_space *space, const struct pa_learner *learner,
+                                  pautoml_error *error)
+{
+    PA_TRY(pautoml_space_add_algorithm(space, "model", learner->name, error));
+    for (size_t i = 0; i < learner->parameter_count; i++) {
+        PA_TRY(add_parameter(space, &learner->parameters[i], error));
+    }
+    return PAUTOML_OK;
+}
+
+static pautoml_status add_steps(pautoml_space *space, bool classify, pautoml_error *error)
+{
+    const char *dense[MAX_LEARNERS];
+    size_t dense_count = 0;
+    for (size_t f = 0; f < PA_COUNT_OF(families); f++) {
+        for (size_t i = 0; i < families[f]->learner_count; i++) {
+            const struct pa_learner *learner = families[f]->learners[i];
+            if (!suits(learner, classify)) {
+                continue;
+            }
+            PA_TRY(add_learner(space, learner, error));
+            if (learner->dense && dense_count < MAX_LEARNERS) {
+                dense[dense_count++] = learner->name;
+            }
+        }
+    }
+    return pa_pipeline_add_steps(space, dense, dense_count, error);
+}
+
+static pautoml_status add_start(pautoml_space *space, const char *text, bool classify,
+                                pautoml_error *error)
+{
+    pautoml_config *config = NULL;
+    PA_TRY(pautoml_config_parse(&config, text, error));
+    const bool wanted = suits(pa_find_learner(pautoml_config_value(config, "model")), classify);
+    pautoml_config_free(config);
+    return wanted ? pautoml_space_add_start(space, text, text, error) : PAUTOML_OK;
+}
+
+/* The families take turns, so that a search without a prior soon has a varied ensemble. */
+static pautoml_status add_starts(pautoml_space *space, bool classify, pautoml_error *error)
+{
+    size_t longest = 0;
+    for (size_t f = 0; f < PA_COUNT_OF(families); f++) {
+        longest = pa_max_size(longest, families[f]->start_count);
+    }
+    for (size_t i = 0; i < longest; i++) {
+        for (size_t f = 0; f < PA_COUNT_OF(families); f++) {
+            if (i < families[f]->start_count) {
+                PA_TRY(add_start(space, families[f]->starts[i], classify, error));
+            }
+        }
+    }
+    return PAUTOML_OK;
+}
+
+pautoml_status pa_catalog_space(pautoml_space **out, bool classify, pautoml_error *error)
+{
+    PA_TRY(pautoml_space_create(out, error));
+    PA_TRY(add_steps(*out, classify, error));
+    return add_starts(*out, classify, error);
+}

@@ -1,0 +1,96 @@
+#include "learners/dense/scores.h"
+
+#include "base/numeric.h"
+
+/* Returns the log of the sum of exponentials. `probabilities` may be `scores`. */
+static inline float softmax(const float *scores, size_t count, float *probabilities)
+{
+    float largest = scores[0];
+    for (size_t k = 1; k < count; k++) {
+        largest = scores[k] > largest ? scores[k] : largest;
+    }
+    for (size_t k = 0; k < count; k++) {
+        probabilities[k] = pa_exp_of_negative(scores[k] - largest);
+    }
+    float sum = 0;
+    for (size_t k = 0; k < count; k++) {
+        sum += probabilities[k];
+    }
+    for (size_t k = 0; k < count; k++) {
+        probabilities[k] *= 1 / sum;
+    }
+    return largest + logf(sum);
+}
+
+PA_VECTORIZED void pa_scores_to_predictions(const float *scores, size_t stride, size_t rows,
+                                            size_t outputs, float *predictions)
+{
+    for (size_t row = 0; row < rows; row++, scores += stride, predictions += outputs) {
+        if (outputs == 1) {
+            predictions[0] = scores[0];
+        } else if (outputs == 2) {
+            const float odds = pa_exp_of_negative(-fabsf(scores[0]));
+            const size_t likelier = scores[0] > 0;
+            predictions[likelier] = 1 / (1 + odds);
+            predictions[1 - likelier] = odds / (1 + odds);
+        } else {
+            softmax(scores, outputs, predictions);
+        }
+    }
+}
+
+static inline float binary_slope(float *score, int32_t label)
+{
+    const float sign = label == 1 ? 1.F : -1.F;
+    const float margin = sign * *score;
+    const float odds = pa_exp_of_negative(-fabsf(margin));
+    *score = -sign * (margin > 0 ? odds : 1) / (1 + odds);
+    return logf(1 + odds) + (margin > 0 ? 0 : -margin);
+}
+
+PA_VECTORIZED double pa_scores_to_slopes(const struct pa_examples *examples, const uint32_t *rows,
+                                         size_t count, float *scores, size_t stride)
+{
+    const size_t width = pa_score_count(pa_output_count(examples));
+    double total = 0;
+    for (size_t i = 0; i < count; i++, scores += stride) {
+        const size_t row = rows[i];
+        float loss = 0;
+        if (examples->classes == 0) {
+            scores[0] -= examples->targets[row];
+            loss = scores[0] * scores[0] / 2;
+        } else if (examples->classes == 2) {
+            loss = binary_slope(scores, examples->labels[row]);
+        } else {
+            loss = -scores[examples->labels[row]];
+            loss += softmax(scores, width, scores);
+            scores[examples->labels[row]] -= 1;
+        }
+        for (size_t k = 0; examples->weighted && k < width; k++) {
+            scores[k] *= examples->weights[row];
+        }
+        total += examples->weights[row] * loss;
+    }
+    return total;
+}
+
+void pa_baseline_scores(const struct pa_examples *examples, float *scores)
+{
+    const size_t width = pa_score_count(pa_output_count(examples));
+    const size_t rows = examples->features.rows;
+    memset(scores, 0, width * sizeof *scores);
+    if (examples->classes == 2) {
+        double totals[2] = {0, 0};
+        for (size_t row = 0; row < rows; row++) {
+            totals[examples->labels[row]] += examples->weights[row];
+        }
+        scores[0] = (float)log(totals[1] / totals[0]);
+    } else if (examples->classes > 2) {
+        for (size_t row = 0; row < rows; row++) {
+            scores[examples->labels[row]] += examples->weights[row];
+        }
+        for (size_t k = 0; k < width; k++) {
+            scores[k] = logf(scores[k] * (float)width / (float)rows);
+        }
+    }
+}

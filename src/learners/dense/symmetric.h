@@ -1,0 +1,18 @@
+/* Symmetric matrices, of which only the upper triangle is kept. Rows are `pa_padded(size)` long. */
+#ifndef PA_SYMMETRIC_H
+#define PA_SYMMETRIC_H
+
+#include "learners/dense/product.h"
+
+#include <stdbool.h>
+
+/* Adds B'B for the [rows][padded size] block B. */
+void pa_add_gram(float *matrix, size_t size, const float *block, size_t rows);
+
+/* Replaces A by the upper triangular U with A = U'U. False if A is not positive definite. */
+bool pa_factorize(float *matrix, size_t size);
+
+/* Replaces the [size][count] matrix B by the solution of U'U X = B. */
+void pa_solve(const float *factor, size_t size, float *right, size_t count, size_t stride);
+
+#endif

@@ -1,0 +1,193 @@
+#include "learners/ensemble.h"
+
+#include "base/error.h"
+#include "base/numeric.h"
+
+#define MAX_BLOCK_ROWS 384
+#define BLOCK_BYTES ((size_t)16 << 20U)
+
+/* Adds the stage and its inputs, unless they are there, and gives its number. */
+static pautoml_status place_stage(struct pa_ensemble *ensemble, const struct pa_stage *stage,
+                                  size_t *number, pautoml_error *error)
+{
+    *number = 0;
+    if (stage == NULL) {
+        return PAUTOML_OK;
+    }
+    for (size_t i = 0; i < ensemble->stage_count; i++) {
+        if (ensemble->stages[i].stage == stage) {
+            *number = i + 1;
+            return PAUTOML_OK;
+        }
+    }
+    size_t input = 0;
+    PA_TRY(place_stage(ensemble, stage->input, &input, error));
+    if (!PA_RESERVE(ensemble->stages, ensemble->stage_capacity, ensemble->stage_count + 1)) {
+        return PA_OUT_OF_MEMORY(error);
+    }
+    ensemble->stages[ensemble->stage_count++] =
+        (struct pa_placed_stage){stage, input, ensemble->columns};
+    ensemble->columns += stage->columns;
+    *number = ensemble->stage_count;
+    return PAUTOML_OK;
+}
+
+pautoml_status pa_ensemble_add(struct pa_ensemble *ensemble, struct pa_member *member,
+                               pautoml_error *error)
+{
+    if (!PA_RESERVE(ensemble->members, ensemble->member_capacity, ensemble->member_count + 1)) {
+        return PA_OUT_OF_MEMORY(error);
+    }
+    struct pa_placed_member *placed = &ensemble->members[ensemble->member_count++];
+    placed->member = pa_member_retain(member);
+    ensemble->outputs = member->restoration.outputs;
+    return place_stage(ensemble, member->stage, &placed->stage, error);
+}
+
+void pa_ensemble_clear(struct pa_ensemble *ensemble)
+{
+    for (size_t i = 0; i < ensemble->member_count; i++) {
+        pa_member_release(ensemble->members[i].member);
+    }
+    free(ensemble->members);
+    free(ensemble->stages);
+    *ensemble = (struct pa_ensemble){0};
+}
+
+/* ---- Predicting ---- */
+
+struct workspace {
+    size_t rows;
+    float *values; /* [rows][columns] for each stage in turn, and then a learner's predictions. */
+    double *predictions;
+};
+
+static float *values_of(const struct pa_ensemble *ensemble, const struct workspace *workspace,
+                        size_t stage)
+{
+    return stage > 0 ? workspace->values + ensemble->stages[stage - 1].offset * workspace->rows
+                     : NULL;
+}
+
+static pautoml_status predict_block(const struct pa_ensemble *ensemble, const struct pa_rows *rows,
+                                    const struct workspace *workspace, pautoml_error *error)
+{
+    for (size_t i = 0; i < ensemble->stage_count; i++) {
+        const struct pa_placed_stage *placed = &ensemble->stages[i];
+        PA_TRY(pa_stage_apply(placed->stage, rows, values_of(ensemble, workspace, placed->input),
+                              values_of(ensemble, workspace, i + 1), error));
+    }
+    float *learned = workspace->values + ensemble->columns * workspace->rows;
+    for (size_t i = 0; i < ensemble->member_count; i++) {
+        const struct pa_placed_member *placed = &ensemble->members[i];
+        PA_TRY(pa_member_predict(
+            placed->member, values_of(ensemble, workspace, placed->stage), rows->count, learned,
+            workspace->predictions + i * rows->count * ensemble->outputs, error));
+    }
+    return PAUTOML_OK;
+}
+
+static pautoml_status predict_blocks(const struct pa_ensemble *ensemble, const struct pa_rows *rows,
+                                     const struct workspace *workspace, pa_block_fn take,
+                                     void *data, pautoml_error *error)
+{
+    PA_ALLOCATED(workspace->values);
+    PA_ALLOCATED(workspace->predictions);
+    uint32_t indices[MAX_BLOCK_ROWS];
+    struct pa_rows block = *rows;
+    block.indices = indices;
+    for (size_t first = 0; first < rows->count; first += workspace->rows) {
+        block.count = pa_min_size(workspace->rows, rows->count - first);
+        block.stand_ins = rows->stand_ins != NULL ? rows->stand_ins + first : NULL;
+        for (size_t i = 0; i < block.count; i++) {
+            indices[i] = rows->indices != NULL ? rows->indices[first + i] : (uint32_t)(first + i);
+        }
+        PA_TRY(predict_block(ensemble, &block, workspace, error));
+        PA_TRY(take(data, workspace->predictions, first, block.count, error));
+    }
+    return PAUTOML_OK;
+}
+
+pautoml_status pa_ensemble_predict(const struct pa_ensemble *ensemble, const struct pa_rows *rows,
+                                   pa_block_fn take, void *data, pautoml_error *error)
+{
+    const size_t floats = ensemble->columns + ensemble->outputs;
+    const size_t doubles = ensemble->member_count * ensemble->outputs;
+    const size_t fitting = BLOCK_BYTES / (floats * sizeof(float) + doubles * sizeof(double) + 1);
+    const size_t block = pa_min_size(pa_min_size(fitting + 1, MAX_BLOCK_ROWS), rows->count);
+    const struct workspace workspace = {block, PA_NEW(float, block *floats),
+                                        PA_NEW(double, block *doubles)};
+    const pautoml_status status = predict_blocks(ensemble, rows, &workspace, take, data, error);
+    free(workspace.values);
+    free(workspace.predictions);
+    return status;
+}
+
+/* ---- Saving and loading ---- */
+
+/* Far more than any search makes, and few enough that placing them all is quick. */
+#define MAX_STORED_STAGES 16384
+
+void pa_ensemble_write(const struct pa_ensemble *ensemble, pautoml_writer *writer)
+{
+    pautoml_write_u64(writer, ensemble->stage_count);
+    for (size_t i = 0; i < ensemble->stage_count; i++) {
+        pautoml_write_u64(writer, ensemble->stages[i].input);
+        pa_stage_write(ensemble->stages[i].stage, writer);
+    }
+    for (size_t i = 0; i < ensemble->member_count; i++) {
+        pautoml_write_u64(writer, ensemble->members[i].stage);
+        pa_member_write(ensemble->members[i].member, writer);
+    }
+}
+
+struct stored_stages {
+    struct pa_stage **by_number;
+    size_t count;
+};
+
+static struct pa_stage *read_stage_number(const struct stored_stages *stored,
+                                          pautoml_reader *reader, size_t highest)
+{
+    const uint64_t number = pautoml_read_u64(reader);
+    return pautoml_read_check(reader, number <= highest) ? stored->by_number[number] : NULL;
+}
+
+static pautoml_status read_parts(struct pa_ensemble *ensemble, const struct stored_stages *stored,
+                                 pautoml_reader *reader, const struct pa_schema *schema,
+                                 size_t members, size_t outputs, pautoml_error *error)
+{
+    for (size_t i = 0; i < stored->count; i++) {
+        struct pa_stage *input = read_stage_number(stored, reader, i);
+        PA_TRY(pa_stage_read(&stored->by_number[i + 1], reader, input, schema, error));
+    }
+    for (size_t i = 0; i < members; i++) {
+        struct pa_stage *stage = read_stage_number(stored, reader, stored->count);
+        struct pa_member *member = NULL;
+        pautoml_status status = pa_member_read(&member, reader, stage, outputs, error);
+        if (status == PAUTOML_OK) {
+            status = pa_ensemble_add(ensemble, member, error);
+        }
+        pa_member_release(member);
+        PA_TRY(status);
+    }
+    return PAUTOML_OK;
+}
+
+pautoml_status pa_ensemble_read(struct pa_ensemble *ensemble, pautoml_reader *reader,
+                                const struct pa_schema *schema, size_t members, size_t outputs,
+                                pautoml_error *error)
+{
+    struct stored_stages stored = {.count = pautoml_read_count(reader, 3 * sizeof(uint64_t))};
+    pautoml_read_check(reader, stored.count <= MAX_STORED_STAGES);
+    PA_TRY(pautoml_reader_status(reader, error));
+    stored.by_number = PA_NEW(struct pa_stage *, stored.count + 1);
+    PA_ALLOCATED(stored.by_number);
+    const pautoml_status status =
+        read_parts(ensemble, &stored, reader, schema, members, outputs, error);
+    for (size_t i = 1; i <= stored.count; i++) {
+        pa_stage_release(stored.by_number[i]);
+    }
+    free(stored.by_number);
+    return status;
+}

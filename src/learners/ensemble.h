@@ -1,0 +1,48 @@
+/* Members that predict together, running each stage that they share only once. */
+#ifndef PA_ENSEMBLE_H
+#define PA_ENSEMBLE_H
+
+#include "learners/member.h"
+
+/* Stages are numbered from 1, so that 0 means none. */
+struct pa_placed_stage {
+    const struct pa_stage *stage;
+    size_t input;
+    size_t offset; /* The columns of the stages before it. */
+};
+
+struct pa_placed_member {
+    struct pa_member *member;
+    size_t stage;
+};
+
+/* A zeroed struct is empty. */
+struct pa_ensemble {
+    struct pa_placed_stage *stages; /* Each after its input. */
+    size_t stage_count;
+    size_t stage_capacity;
+    struct pa_placed_member *members;
+    size_t member_count;
+    size_t member_capacity;
+    size_t columns; /* Of all stages. */
+    size_t outputs;
+};
+
+pautoml_status pa_ensemble_add(struct pa_ensemble *ensemble, struct pa_member *member,
+                               pautoml_error *error);
+void pa_ensemble_clear(struct pa_ensemble *ensemble);
+
+/* Takes the [members][count][outputs] predictions for `count` rows from position `first` on. */
+typedef pautoml_status (*pa_block_fn)(void *data, const double *predictions, size_t first,
+                                      size_t count, pautoml_error *error);
+
+/* Works through the rows in blocks of bounded memory. NULL `rows->indices` are 0, 1, 2, ... */
+pautoml_status pa_ensemble_predict(const struct pa_ensemble *ensemble, const struct pa_rows *rows,
+                                   pa_block_fn take, void *data, pautoml_error *error);
+
+void pa_ensemble_write(const struct pa_ensemble *ensemble, pautoml_writer *writer);
+pautoml_status pa_ensemble_read(struct pa_ensemble *ensemble, pautoml_reader *reader,
+                                const struct pa_schema *schema, size_t members, size_t outputs,
+                                pautoml_error *error);
+
+#endif

@@ -1,0 +1,217 @@
+#include "learners/model.h"
+
+#include "base/savable.h"
+#include "learners/ensemble.h"
+
+struct pautoml_model {
+    struct pa_schema *schema;
+    pautoml_solution *solution;
+    struct pa_ensemble ensemble; /* In the order of the solution's members. */
+    struct pa_names note_keys;
+    char **notes;
+    size_t note_capacity;
+};
+
+static pautoml_status gather_members(pautoml_model *model, pautoml_search *search,
+                                     pautoml_error *error)
+{
+    PA_TRY(pautoml_search_solution(&model->solution, search, error));
+    for (size_t i = 0; i < pautoml_solution_member_count(model->solution); i++) {
+        const pautoml_member *member = pautoml_solution_member(model->solution, i);
+        if (member->model == 0) {
+            return PA_FAIL(error, PAUTOML_ERR_STATE,
+                           "the solution needs \"%s\", which was not trained here; after loading a "
+                           "checkpoint, run the search before taking its model",
+                           member->config);
+        }
+        PA_TRY(pa_ensemble_add(&model->ensemble, pa_member_of_token(member->model), error));
+    }
+    return PAUTOML_OK;
+}
+
+pautoml_status pa_model_create(pautoml_model **out, struct pa_schema *schema,
+                               pautoml_search *search, pautoml_error *error)
+{
+    pautoml_model *model = PA_NEW(pautoml_model, 1);
+    PA_ALLOCATED(model);
+    model->schema = pa_schema_retain(schema);
+    const pautoml_status status = gather_members(model, search, error);
+    if (status != PAUTOML_OK) {
+        pautoml_model_free(model);
+        return status;
+    }
+    *out = model;
+    return PAUTOML_OK;
+}
+
+void pautoml_model_free(pautoml_model *model)
+{
+    if (model == NULL) {
+        return;
+    }
+    for (size_t i = 0; i < model->note_keys.count; i++) {
+        free(model->notes[i]);
+    }
+    free(model->notes);
+    pa_names_clear(&model->note_keys);
+    pa_ensemble_clear(&model->ensemble);
+    pautoml_solution_free(model->solution);
+    pa_schema_release(model->schema);
+    free(model);
+}
+
+/* ---- What it holds ---- */
+
+const pautoml_solution *pautoml_model_solution(const pautoml_model *model)
+{
+    return model != NULL ? model->solution : NULL;
+}
+
+const char *pautoml_model_target_name(const pautoml_model *model)
+{
+    return model != NULL ? model->schema->target : NULL;
+}
+
+size_t pautoml_model_column_count(const pautoml_model *model)
+{
+    return model != NULL ? model->schema->names.count : 0;
+}
+
+const char *pautoml_model_column_name(const pautoml_model *model, size_t column)
+{
+    return column < pautoml_model_column_count(model) ? model->schema->names.items[column] : NULL;
+}
+
+pautoml_column_type pautoml_model_column_type(const pautoml_model *model, size_t column)
+{
+    return column < pautoml_model_column_count(model) ? model->schema->columns[column].type
+                                                      : PAUTOML_COLUMN_NUMBER;
+}
+
+size_t pautoml_model_level_count(const pautoml_model *model, size_t column)
+{
+    return column < pautoml_model_column_count(model) ? model->schema->columns[column].levels.count
+                                                      : 0;
+}
+
+const char *pautoml_model_level(const pautoml_model *model, size_t column, size_t level)
+{
+    return level < pautoml_model_level_count(model, column)
+               ? model->schema->columns[column].levels.items[level]
+               : NULL;
+}
+
+pautoml_status pautoml_model_set_note(pautoml_model *model, const char *key, const char *text,
+                                      pautoml_error *error)
+{
+    PA_NOT_NULL(model);
+    PA_NOT_NULL(key);
+    PA_NOT_NULL(text);
+    const size_t count = model->note_keys.count;
+    char *copy = PA_RESERVE(model->notes, model->note_capacity, count + 1) ? strdup(text) : NULL;
+    const size_t index = copy != NULL ? pa_names_intern(&model->note_keys, key) : SIZE_MAX;
+    if (index == SIZE_MAX) {
+        free(copy);
+        return PA_OUT_OF_MEMORY(error);
+    }
+    if (index < count) {
+        free(model->notes[index]);
+    }
+    model->notes[index] = copy;
+    return PAUTOML_OK;
+}
+
+const char *pautoml_model_note(const pautoml_model *model, const char *key)
+{
+    const size_t index =
+        model != NULL && key != NULL ? pa_names_find(&model->note_keys, key) : SIZE_MAX;
+    return index != SIZE_MAX ? model->notes[index] : NULL;
+}
+
+/* ---- Predicting ---- */
+
+struct answers {
+    const pautoml_model *model;
+    double *predictions;
+    int32_t *decisions;
+};
+
+static pautoml_status combine(void *data, const double *of_members, size_t first, size_t count,
+                              pautoml_error *error)
+{
+    const struct answers *answers = data;
+    const struct pa_ensemble *ensemble = &answers->model->ensemble;
+    return pautoml_solution_predict(
+        answers->model->solution, of_members, ensemble->member_count * count * ensemble->outputs,
+        count,
+        answers->predictions != NULL ? answers->predictions + first * ensemble->outputs : NULL,
+        answers->decisions != NULL ? answers->decisions + first : NULL, error);
+}
+
+pautoml_status pautoml_model_predict(const pautoml_model *model, const pautoml_table *table,
+                                     size_t rows, double *predictions, int32_t *decisions,
+                                     pautoml_error *error)
+{
+    PA_NOT_NULL(model);
+    PA_NOT_NULL(table);
+    PA_REQUIRE(rows == table->rows, "there is room for %zu rows of results, but the table has %zu",
+               rows, table->rows);
+    struct pa_source *sources = NULL;
+    pautoml_status status = pa_sources_create(&sources, model->schema, table, false, error);
+    if (status == PAUTOML_OK) {
+        const struct pa_rows all = {.sources = sources, .count = rows};
+        struct answers answers = {model, predictions, decisions};
+        status = pa_ensemble_predict(&model->ensemble, &all, combine, &answers, error);
+    }
+    pa_sources_free(sources, model->schema);
+    return status;
+}
+
+/* ---- Saving and loading ---- */
+
+static pautoml_status pack(pautoml_writer *writer, const void *object, pautoml_error *error)
+{
+    const pautoml_model *model = object;
+    pautoml_buffer *solution = NULL;
+    PA_TRY(pautoml_solution_serialize(&solution, model->solution, error));
+    pautoml_write_u64(writer, pautoml_buffer_size(solution));
+    pautoml_write_array(writer, pautoml_buffer_data(solution), pautoml_buffer_size(solution), 1);
+    pautoml_buffer_free(solution);
+    pa_schema_write(model->schema, writer);
+    pa_ensemble_write(&model->ensemble, writer);
+    pautoml_write_u64(writer, model->note_keys.count);
+    for (size_t i = 0; i < model->note_keys.count; i++) {
+        pautoml_write_text(writer, model->note_keys.items[i]);
+        pautoml_write_text(writer, model->notes[i]);
+    }
+    return PAUTOML_OK;
+}
+
+static pautoml_status read_solution(pautoml_solution **out, pautoml_reader *reader,
+                                    pautoml_error *error)
+{
+    const size_t size = pautoml_read_count(reader, 1);
+    void *bytes = pautoml_read_array(reader, size, 1);
+    PA_TRY(pautoml_reader_status(reader, error));
+    const pautoml_status status = pautoml_solution_deserialize(out, bytes, size, error);
+    free(bytes);
+    return status;
+}
+
+static pautoml_status unpack(pautoml_reader *reader, void *object, pautoml_error *error)
+{
+    pautoml_model *model = *(pautoml_model **)object = PA_NEW(pautoml_model, 1);
+    PA_ALLOCATED(model);
+    PA_TRY(read_solution(&model->solution, reader, error));
+    PA_TRY(pa_schema_read(&model->schema, reader, error));
+    PA_TRY(pa_ensemble_read(&model->ensemble, reader, model->schema,
+                            pautoml_solution_member_count(model->solution),
+                            pautoml_solution_output_count(model->solution), error));
+    for (size_t notes = pautoml_read_count(reader, 2); notes > 0; notes--) {
+        const char *key = pautoml_read_text(reader);
+        PA_TRY(pautoml_model_set_note(model, key, pautoml_read_text(reader), error));
+    }
+    return pautoml_reader_status(reader, error);
+}
+
+PA_DEFINE_SAVABLE(model, PAUTOML_FILE_MODEL, pack, unpack)

@@ -1,0 +1,166 @@
+#include "learners/schema.h"
+
+#include "base/error.h"
+
+static pautoml_status allocate(struct pa_schema **out, const char *target, size_t columns,
+                               pautoml_error *error)
+{
+    struct pa_schema *schema = *out = PA_NEW(struct pa_schema, 1);
+    PA_ALLOCATED(schema);
+    atomic_init(&schema->references, 1);
+    schema->target = strdup(target);
+    schema->columns = PA_NEW(struct pa_schema_column, columns);
+    PA_ALLOCATED(schema->target);
+    PA_ALLOCATED(schema->columns);
+    return PAUTOML_OK;
+}
+
+pautoml_status pa_schema_create(struct pa_schema **out, const pautoml_table *table,
+                                const char *target, pautoml_error *error)
+{
+    PA_TRY(allocate(out, target, table->names.count, error));
+    struct pa_schema *schema = *out;
+    for (size_t i = 0; i < table->names.count; i++) {
+        if (strcmp(table->names.items[i], target) == 0) {
+            continue;
+        }
+        const size_t index = pa_names_intern(&schema->names, table->names.items[i]);
+        if (index == SIZE_MAX ||
+            !pa_names_add_all(&schema->columns[index].levels, &table->columns[i].levels)) {
+            return PA_OUT_OF_MEMORY(error);
+        }
+        schema->columns[index].type = table->columns[i].type;
+    }
+    return PAUTOML_OK;
+}
+
+struct pa_schema *pa_schema_retain(struct pa_schema *schema)
+{
+    atomic_fetch_add(&schema->references, 1);
+    return schema;
+}
+
+void pa_schema_release(struct pa_schema *schema)
+{
+    if (schema == NULL || atomic_fetch_sub(&schema->references, 1) > 1) {
+        return;
+    }
+    for (size_t i = 0; i < schema->names.count; i++) {
+        pa_names_clear(&schema->columns[i].levels);
+    }
+    pa_names_clear(&schema->names);
+    free(schema->columns);
+    free(schema->target);
+    free(schema);
+}
+
+void pa_schema_write(const struct pa_schema *schema, pautoml_writer *writer)
+{
+    pautoml_write_text(writer, schema->target);
+    pautoml_write_u64(writer, schema->names.count);
+    for (size_t i = 0; i < schema->names.count; i++) {
+        const struct pa_schema_column *column = &schema->columns[i];
+        pautoml_write_text(writer, schema->names.items[i]);
+        pautoml_write_u64(writer, column->type);
+        pautoml_write_u64(writer, column->levels.count);
+        for (size_t level = 0; level < column->levels.count; level++) {
+            pautoml_write_text(writer, column->levels.items[level]);
+        }
+    }
+}
+
+static pautoml_status read_new_name(struct pa_names *names, pautoml_reader *reader,
+                                    pautoml_error *error)
+{
+    const size_t expected = names->count;
+    const size_t index = pa_names_intern(names, pautoml_read_text(reader));
+    if (index == SIZE_MAX) {
+        return PA_OUT_OF_MEMORY(error);
+    }
+    pautoml_read_check(reader, index == expected);
+    return pautoml_reader_status(reader, error);
+}
+
+pautoml_status pa_schema_read(struct pa_schema **out, pautoml_reader *reader, pautoml_error *error)
+{
+    const char *target = pautoml_read_text(reader);
+    const size_t count = pautoml_read_count(reader, 2 * sizeof(uint64_t));
+    PA_TRY(allocate(out, target, count, error));
+    for (size_t i = 0; i < count; i++) {
+        struct pa_schema_column *column = &(*out)->columns[i];
+        PA_TRY(read_new_name(&(*out)->names, reader, error));
+        const uint64_t type = pautoml_read_u64(reader);
+        pautoml_read_check(reader, type <= PAUTOML_COLUMN_TEXT);
+        column->type = (pautoml_column_type)type;
+        const size_t levels = pautoml_read_count(reader, 1);
+        for (size_t level = 0; level < levels; level++) {
+            PA_TRY(read_new_name(&column->levels, reader, error));
+        }
+    }
+    return pautoml_reader_status(reader, error);
+}
+
+/* Looks up the levels or the rows, whichever are fewer, so that one row is quick to predict. */
+static pautoml_status match_levels(struct pa_source *source, const struct pa_names *known,
+                                   const struct pa_column *column, size_t rows,
+                                   pautoml_error *error)
+{
+    source->level_of_code = PA_NEW(int32_t, column->levels.count);
+    PA_ALLOCATED(source->level_of_code);
+    const bool by_row = rows < column->levels.count;
+    for (size_t i = 0; i < (by_row ? rows : column->levels.count); i++) {
+        const int32_t code = by_row ? column->codes[i] : (int32_t)i;
+        if (code >= 0) {
+            const size_t level = pa_names_find(known, column->levels.items[code]);
+            source->level_of_code[code] = (int32_t)(level != SIZE_MAX ? level : known->count);
+        }
+    }
+    return PAUTOML_OK;
+}
+
+static pautoml_status find_column(const struct pa_column **out, const pautoml_table *table,
+                                  const char *name, pautoml_column_type type, pautoml_error *error)
+{
+    const size_t index = pa_names_find(&table->names, name);
+    if (index == SIZE_MAX) {
+        return PA_FAIL(error, PAUTOML_ERR_MISMATCH,
+                       "the table has no column \"%s\", which the model was trained on; add it, "
+                       "with missing values if they are unknown",
+                       name);
+    }
+    *out = &table->columns[index];
+    if ((*out)->type != type) {
+        return PA_FAIL(error, PAUTOML_ERR_MISMATCH,
+                       "column \"%s\" holds %s, but held %s in training; add it as it was then",
+                       name, pa_column_type_name((*out)->type), pa_column_type_name(type));
+    }
+    return PAUTOML_OK;
+}
+
+pautoml_status pa_sources_create(struct pa_source **out, const struct pa_schema *schema,
+                                 const pautoml_table *table, bool is_origin, pautoml_error *error)
+{
+    struct pa_source *sources = *out = PA_NEW(struct pa_source, schema->names.count);
+    PA_ALLOCATED(sources);
+    for (size_t i = 0; i < schema->names.count; i++) {
+        const struct pa_column *column = NULL;
+        PA_TRY(find_column(&column, table, schema->names.items[i], schema->columns[i].type, error));
+        sources[i] = (struct pa_source){.numbers = column->numbers,
+                                        .codes = column->codes,
+                                        .words = column->words,
+                                        .word_starts = column->word_starts};
+        if (column->type == PAUTOML_COLUMN_CATEGORY && !is_origin) {
+            PA_TRY(
+                match_levels(&sources[i], &schema->columns[i].levels, column, table->rows, error));
+        }
+    }
+    return PAUTOML_OK;
+}
+
+void pa_sources_free(struct pa_source *sources, const struct pa_schema *schema)
+{
+    for (size_t i = 0; sources != NULL && i < schema->names.count; i++) {
+        free(sources[i].level_of_code);
+    }
+    free(sources);
+}

@@ -1,0 +1,108 @@
+#include "learners/trainer.h"
+
+#include "base/error.h"
+#include "base/numeric.h"
+#include "learners/catalog.h"
+#include "learners/member.h"
+
+#define BLOCK_ROWS 240
+
+/* Latency is timed on this many rows when a learner has already predicted the rest. */
+#define TIMED_ROWS 16
+
+static double now(const struct pa_trainer *trainer)
+{
+    return trainer->uses_processor_time ? pautoml_thread_clock() : pautoml_clock();
+}
+
+/* Predicts the first `count` validation rows, and reports how long a row took. */
+static pautoml_status predict_rows(const struct pa_member *member, const struct pa_fit *fit,
+                                   size_t count, pautoml_error *error)
+{
+    const struct pa_features *features = &fit->validation->features;
+    const double started = pautoml_thread_clock();
+    for (size_t first = 0; first < count; first += BLOCK_ROWS) {
+        const struct pa_features block =
+            pa_stage_features(member->stage, features->values + first * features->columns,
+                              pa_min_size(BLOCK_ROWS, count - first));
+        float *predictions = fit->predictions + first * member->restoration.learned_outputs;
+        PA_TRY(member->learner->predict(member->model, &block, predictions, error));
+    }
+    pautoml_job_set_cost(fit->job, PAUTOML_COST_LATENCY,
+                         (pautoml_thread_clock() - started) / (double)count);
+    return PAUTOML_OK;
+}
+
+/* Also predicts the validation rows, while their features are at hand. */
+static pautoml_status train(struct pa_member **out, const struct pa_trainer *trainer,
+                            pautoml_job *job, struct pa_shared *shared, pautoml_error *error)
+{
+    const struct pa_learner *learner = pa_find_learner(pautoml_config_value(job->config, "model"));
+    PA_REQUIRE(learner != NULL, "the configuration \"%s\" names no default learner as its model",
+               pautoml_config_text(job->config));
+    struct pa_prepared prepared;
+    PA_TRY(pa_pipeline_prepare(&prepared, &trainer->dataset, learner, job, shared, error));
+    PA_TRY(pa_member_create(out, learner, &prepared, error));
+    struct pa_member *member = *out;
+    if (member->learner == NULL) {
+        pautoml_job_set_cost(job, PAUTOML_COST_LATENCY, 0);
+        return PAUTOML_OK;
+    }
+    const size_t rows = prepared.validation.features.rows;
+    member->validated = PA_NEW(float, rows * member->restoration.learned_outputs);
+    PA_ALLOCATED(member->validated);
+    struct pa_fit fit = {.training = &prepared.training,
+                         .validation = &prepared.validation,
+                         .config = job->config,
+                         .seed = job->seed,
+                         .job = job,
+                         .shared = shared,
+                         .predictions = member->validated};
+    PA_TRY(learner->fit(&member->model, &fit, error));
+    if (job->validation_count == 0) {
+        return PAUTOML_OK;
+    }
+    return predict_rows(member, &fit, fit.predicted ? pa_min_size(rows, TIMED_ROWS) : rows, error);
+}
+
+static pautoml_outcome fit_job(void *data, pautoml_job *job, uint64_t *token, pautoml_error *error)
+{
+    const struct pa_trainer *trainer = data;
+    const double started = now(trainer);
+    struct pa_shared shared = {.cache = trainer->cache};
+    struct pa_member *member = NULL;
+    const pautoml_status status = train(&member, trainer, job, &shared, error);
+    pa_shared_release(&shared);
+    pautoml_job_set_cost(job, PAUTOML_COST_SECONDS, now(trainer) - started);
+    if (status != PAUTOML_OK) {
+        pa_member_release(member);
+        return PAUTOML_FAILED;
+    }
+    pautoml_job_set_cost(job, PAUTOML_COST_BYTES, (double)pa_member_bytes(member));
+    *token = (uintptr_t)member;
+    return PAUTOML_DONE;
+}
+
+static pautoml_outcome predict_job(void *data, pautoml_job *job, uint64_t token,
+                                   double *predictions, pautoml_error *error)
+{
+    (void)data;
+    (void)error;
+    struct pa_member *member = pa_member_of_token(token);
+    pa_member_restore(member, member->validated, job->validation_count, predictions);
+    free(member->validated);
+    member->validated = NULL;
+    return PAUTOML_DONE;
+}
+
+static void release_member(void *data, uint64_t token)
+{
+    (void)data;
+    pa_member_release(pa_member_of_token(token));
+}
+
+pautoml_status pa_trainer_attach(struct pa_trainer *trainer, pautoml_search *search,
+                                 pautoml_error *error)
+{
+    return pautoml_search_set_trainer(search, fit_job, predict_job, release_member, trainer, error);
+}
