@@ -6,7 +6,7 @@
 
 #define MAX_LEARNERS 16
 
-static const struct pa_family *const families[] = {&pa_dense_family};
+static const struct pa_family *const families[] = {&pa_tree_family, &pa_dense_family};
 
 const struct pa_learner *pa_find_learner(const char *name)
 {
