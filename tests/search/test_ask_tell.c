@@ -1,0 +1,283 @@
+#include "toy.h"
+
+#include "base/random.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+enum {
+    MAX_OUT = 64
+};
+
+static struct toy *continuous_toy(void)
+{
+    struct toy *toy = toy_create(400, 0);
+    OK(pautoml_space_add_algorithm(toy->space, "model", "toy", &err));
+    OK(pautoml_space_add_real(toy->space, "toy.noise", 1, 100, PAUTOML_SCALE_LOG, 20, &err));
+    return toy;
+}
+
+/* Takes every job on offer, then tells or hands back a random one. Returns the most that were out.
+ */
+static size_t drive_in_random_order(struct toy *toy, pautoml_search *search, uint64_t seed)
+{
+    struct pa_random random = {seed};
+    pautoml_job *out[MAX_OUT];
+    size_t count = 0;
+    size_t most = 0;
+    for (pautoml_step step = PAUTOML_STEP_JOB; step != PAUTOML_STEP_FINISHED;) {
+        while (count < MAX_OUT && (out[count] = toy_ask(search, &step)) != NULL) {
+            count++;
+        }
+        most = count > most ? count : most;
+        if (count > 0) {
+            const size_t pick = pa_random_below(&random, count);
+            if (pa_random_below(&random, 5) == 0) {
+                OK(pautoml_search_hand_back(search, out[pick]->id, &err));
+            } else {
+                toy_tell(toy, search, out[pick]);
+            }
+            out[pick] = out[--count];
+        }
+    }
+    return most;
+}
+
+START_TEST(the_order_of_results_changes_nothing)
+{
+    struct toy *toy = continuous_toy();
+    pautoml_search *run = toy_search(toy, 25, 3);
+    pautoml_search *told = toy_search(toy, 25, 3);
+    OK(pautoml_search_run(run, &err));
+    ck_assert_uint_ge(drive_in_random_order(toy, told, (uint64_t)_i), 3);
+    toy_expect_same(run, told);
+    pautoml_search_free(run);
+    pautoml_search_free(told);
+    toy_free(toy);
+}
+END_TEST
+
+static pautoml_search *resumed(struct toy *toy, pautoml_search *saved, size_t trials,
+                               size_t threads)
+{
+    pautoml_buffer *bytes = NULL;
+    OK(pautoml_search_serialize(&bytes, saved, &err));
+    pautoml_search_free(saved);
+    pautoml_search *search = toy_search(toy, trials, threads);
+    OK(pautoml_search_deserialize(search, pautoml_buffer_data(bytes), pautoml_buffer_size(bytes),
+                                  &err));
+    pautoml_buffer_free(bytes);
+    return search;
+}
+
+START_TEST(half_the_trials_a_save_a_load_and_the_rest_equal_all)
+{
+    const size_t threads = 1 + (size_t)_i % 2;
+    const size_t half = _i < 2 ? 5 : 15;
+    struct toy *toy = continuous_toy();
+    pautoml_search *whole = toy_search(toy, 2 * half, threads);
+    OK(pautoml_search_run(whole, &err));
+    pautoml_search *search = toy_search(toy, half, threads);
+    OK(pautoml_search_run(search, &err));
+    search = resumed(toy, search, 2 * half, threads);
+    pautoml_solution *solution = NULL;
+    FAILS(pautoml_search_solution(&solution, search, &err), PAUTOML_ERR_STATE, "does not hold");
+    OK(pautoml_search_run(search, &err));
+    toy_expect_same(whole, search);
+    pautoml_search_free(whole);
+    pautoml_search_free(search);
+    toy_free(toy);
+}
+END_TEST
+
+START_TEST(jobs_that_were_out_at_a_save_are_offered_again)
+{
+    struct toy *toy = continuous_toy();
+    pautoml_search *whole = toy_search(toy, 16, 2);
+    OK(pautoml_search_run(whole, &err));
+    pautoml_search *search = toy_search(toy, 16, 2);
+    pautoml_step step;
+    for (pautoml_job *job = NULL; (job = toy_ask(search, &step)) != NULL;) {
+        if (job->trial != 10) {
+            toy_tell(toy, search, job);
+        }
+    }
+    ck_assert_int_eq(step, PAUTOML_STEP_WAIT);
+    search = resumed(toy, search, 16, 2);
+    OK(pautoml_search_run(search, &err));
+    toy_expect_same(whole, search);
+    pautoml_search_free(whole);
+    pautoml_search_free(search);
+    toy_free(toy);
+}
+END_TEST
+
+START_TEST(a_checkpoint_of_another_search_is_refused)
+{
+    struct toy *toy = toy_create(100, 2);
+    pautoml_search *search = toy_search(toy, 2, 1);
+    OK(pautoml_search_run(search, &err));
+    OK(pautoml_search_save(search, "other.checkpoint", &err));
+    FAILS(pautoml_search_load(search, "other.checkpoint", &err), PAUTOML_ERR_STATE, "new search");
+    pautoml_search_free(search);
+    search = toy_search(toy, 2, 1);
+    OK(pautoml_search_set_seed(search, 7, &err));
+    FAILS(pautoml_search_load(search, "other.checkpoint", &err), PAUTOML_ERR_MISMATCH, "seed");
+    OK(pautoml_search_run(search, &err));
+    pautoml_search_free(search);
+    toy_free(toy);
+}
+END_TEST
+
+START_TEST(a_capped_algorithm_has_no_more_jobs_out_than_its_cap)
+{
+    struct toy *toy = toy_create(100, 6);
+    pautoml_search *search = toy_search(toy, 6, 4);
+    OK(pautoml_search_limit_algorithm(search, "toy", 1, &err));
+    ck_assert_uint_eq(drive_in_random_order(toy, search, 1), 1);
+    ck_assert_uint_eq(pautoml_search_progress(search)->trials, 6);
+    pautoml_search_free(search);
+    toy_free(toy);
+}
+END_TEST
+
+START_TEST(metric_values_alone_choose_one_trial)
+{
+    struct toy *toy = toy_create(100, 4);
+    pautoml_search *search = toy_search(toy, 4, 1);
+    toy_set_metric(search, "accuracy");
+    pautoml_step step;
+    for (pautoml_job *job = NULL; (job = toy_ask(search, &step)) != NULL;) {
+        const double accuracy =
+            0.9 - 0.1 * fabs(pautoml_config_number(job->config, "toy.noise", 0) - 2);
+        toy->live_models++;
+        OK(pautoml_search_tell_values(search, job->id, &accuracy, 1, job->id, &err));
+    }
+    ck_assert_int_eq(toy->live_models, 5);
+    ck_assert_double_eq_tol(pautoml_search_progress(search)->best_loss, 0.1, 1e-12);
+    pautoml_solution *solution = NULL;
+    OK(pautoml_search_solution(&solution, search, &err));
+    ck_assert_str_eq(pautoml_solution_member(solution, 4)->config, "model=toy toy.noise=2");
+    pautoml_solution_free(solution);
+    toy_set_metric(search, "f1");
+    FAILS(pautoml_search_solution(&solution, search, &err), PAUTOML_ERR_NO_MODEL,
+          "needs their predictions");
+    pautoml_search_free(search);
+    toy_free(toy);
+}
+END_TEST
+
+START_TEST(a_job_far_behind_the_leaders_is_told_to_give_up)
+{
+    struct toy *toy = toy_create(200, 7);
+    pautoml_search *search = toy_search(toy, 7, 1);
+    pautoml_step step;
+    for (pautoml_job *job = NULL; (job = toy_ask(search, &step)) != NULL;) {
+        size_t round = 1;
+        while (round <= 100 &&
+               !pautoml_job_report(job, round, (job->trial == 6 ? 5 : 1) + 1 / (double)round)) {
+            round++;
+        }
+        ck_assert_uint_eq(round, job->trial == 6 ? 4 : 101);
+        if (round <= 100) {
+            OK(pautoml_search_tell_failure(search, job->id, NULL, &err));
+        } else {
+            toy_tell(toy, search, job);
+        }
+    }
+    ck_assert_int_eq(pautoml_search_trial(search, 6)->state, PAUTOML_TRIAL_DROPPED);
+    pautoml_search_free(search);
+    toy_free(toy);
+}
+END_TEST
+
+START_TEST(a_paused_clock_stands_still)
+{
+    struct toy *toy = toy_create(100, 2);
+    pautoml_search *search = toy_search(toy, 2, 1);
+    pautoml_step step;
+    toy_tell(toy, search, toy_ask(search, &step));
+    OK(pautoml_search_pause(search, 1, &err));
+    const double seconds = pautoml_search_progress(search)->seconds;
+    toy_tell(toy, search, toy_ask(search, &step));
+    ck_assert_double_eq(pautoml_search_progress(search)->seconds, seconds);
+    OK(pautoml_search_pause(search, 0, &err));
+    usleep(1000);
+    ck_assert_double_gt(pautoml_search_progress(search)->seconds, seconds);
+    pautoml_search_free(search);
+    toy_free(toy);
+}
+END_TEST
+
+/* The budget tests stop the clock and state each job's cost, so they do not depend on the machine.
+ */
+static pautoml_search *timed_search(struct toy *toy, double seconds)
+{
+    pautoml_search *search = toy_search(toy, 1, 1);
+    OK(pautoml_search_set_time_budget(search, seconds, &err));
+    OK(pautoml_search_pause(search, 1, &err));
+    return search;
+}
+
+START_TEST(no_job_starts_that_cannot_finish_and_one_fold_does_not_win)
+{
+    struct toy *toy = toy_create(100, 5);
+    pautoml_search *search = timed_search(toy, 1);
+    pautoml_step step;
+    pautoml_job *job = toy_ask(search, &step);
+    ck_assert_double_lt(job->seconds, 1.0 / 5);
+    pautoml_job_set_cost(job, PAUTOML_COST_SECONDS, 0.9);
+    toy_tell(toy, search, job);
+    ck_assert_ptr_null(toy_ask(search, &step));
+    ck_assert_int_eq(step, PAUTOML_STEP_FINISHED);
+    ck_assert_int_eq(pautoml_search_trial(search, 0)->state, PAUTOML_TRIAL_TIMED_OUT);
+    pautoml_solution *solution = NULL;
+    FAILS(pautoml_search_solution(&solution, search, &err), PAUTOML_ERR_NO_MODEL, "budget of 1 s");
+    pautoml_search_free(search);
+    toy_free(toy);
+}
+END_TEST
+
+START_TEST(the_sample_grows_and_fewer_rows_never_win)
+{
+    struct toy *toy = toy_create(90000, 0);
+    OK(pautoml_task_set_holdout(toy->task, 0.05, &err));
+    for (size_t i = 0; i < 6; i++) {
+        char config[32];
+        snprintf(config, sizeof config, "toy.noise=%zu", 20 + i);
+        OK(pautoml_space_add_start(toy->space, NULL, config, &err));
+    }
+    pautoml_search *search = timed_search(toy, 1000);
+    pautoml_step step;
+    size_t first_rows = 0;
+    size_t last_rows = 0;
+    for (pautoml_job *job = NULL; (job = toy_ask(search, &step)) != NULL;) {
+        ck_assert_uint_ge(job->training_count, last_rows);
+        last_rows = job->training_count;
+        first_rows = first_rows > 0 ? first_rows : last_rows;
+        pautoml_job_set_cost(job, PAUTOML_COST_SECONDS, 1e-4 * (double)last_rows);
+        toy_tell(toy, search, job);
+    }
+    ck_assert_uint_lt(first_rows, 6000);
+    ck_assert_uint_gt(last_rows, 80000);
+    const pautoml_progress *progress = pautoml_search_progress(search);
+    ck_assert_double_eq(pautoml_search_trial(search, progress->best_trial)->row_share, 1);
+    ck_assert_int_eq(toy->live_models, (int)progress->trials - 3);
+    pautoml_search_free(search);
+    toy_free(toy);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, the_order_of_results_changes_nothing, 0, 3);
+    tcase_add_loop_test(tests, half_the_trials_a_save_a_load_and_the_rest_equal_all, 0, 4);
+    tcase_add_test(tests, jobs_that_were_out_at_a_save_are_offered_again);
+    tcase_add_test(tests, a_checkpoint_of_another_search_is_refused);
+    tcase_add_test(tests, a_capped_algorithm_has_no_more_jobs_out_than_its_cap);
+    tcase_add_test(tests, metric_values_alone_choose_one_trial);
+    tcase_add_test(tests, a_job_far_behind_the_leaders_is_told_to_give_up);
+    tcase_add_test(tests, a_paused_clock_stands_still);
+    tcase_add_test(tests, no_job_starts_that_cannot_finish_and_one_fold_does_not_win);
+    tcase_add_test(tests, the_sample_grows_and_fewer_rows_never_win);
+}

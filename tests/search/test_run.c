@@ -1,0 +1,243 @@
+#include "toy.h"
+
+#include <math.h>
+
+START_TEST(the_losses_are_those_of_the_out_of_fold_predictions)
+{
+    struct toy *toy = toy_create(600, 4);
+    pautoml_search *search = toy_search(toy, 10, (size_t)_i);
+    OK(pautoml_search_run(search, &err));
+    ck_assert_uint_eq(pautoml_search_trial_count(search), 4);
+    double log_loss = 0;
+    for (size_t row = 0; row < 600; row++) {
+        log_loss += log1p(exp(toy->labels[row] ? -toy->signal[row] : toy->signal[row])) / 600;
+    }
+    ck_assert_double_eq_tol(toy_find(search, "m0")->loss, log_loss, 1e-6);
+    ck_assert_uint_eq(toy_find(search, "m0")->folds, 5);
+    size_t order[4];
+    OK(pautoml_search_leaderboard(search, order, 4, &err));
+    ck_assert_uint_eq(order[0], pautoml_search_progress(search)->best_trial);
+    for (size_t i = 1; i < 4; i++) {
+        ck_assert_double_le(pautoml_search_trial(search, order[i - 1])->loss,
+                            pautoml_search_trial(search, order[i])->loss);
+    }
+    pautoml_search_free(search);
+    toy_free(toy);
+}
+END_TEST
+
+START_TEST(bad_trials_never_win_and_say_why)
+{
+    struct toy *toy = toy_create(300, 0);
+    OK(pautoml_space_add_start(toy->space, "fails", "fault=fail", &err));
+    OK(pautoml_space_add_start(toy->space, "nan", "fault=nan", &err));
+    OK(pautoml_space_add_start(toy->space, "sum", "fault=unnormalized", &err));
+    pautoml_search *search = toy_search(toy, 10, 2);
+    FAILS(pautoml_search_run(search, &err), PAUTOML_ERR_NO_MODEL, "none of 3 trials finished");
+    pautoml_search_free(search);
+
+    OK(pautoml_space_add_start(toy->space, "poor", "toy.noise=50", &err));
+    search = toy_search(toy, 10, 2);
+    OK(pautoml_search_run(search, &err));
+    ck_assert_str_eq(toy_find(search, "fails")->reason, "the solver diverged");
+    ck_assert_int_eq(toy_find(search, "nan")->state, PAUTOML_TRIAL_FAILED);
+    ck_assert_int_eq(toy_find(search, "sum")->state, PAUTOML_TRIAL_FAILED);
+    ck_assert_str_eq(
+        pautoml_search_trial(search, pautoml_search_progress(search)->best_trial)->name, "poor");
+    pautoml_search_free(search);
+    toy_free(toy);
+}
+END_TEST
+
+static double always_nan(void *data, const uint32_t *rows, size_t count, const double *predictions,
+                         const int32_t *decisions)
+{
+    (void)data, (void)rows, (void)count, (void)predictions, (void)decisions;
+    return NAN;
+}
+
+START_TEST(a_metric_that_is_always_nan_gives_a_named_status)
+{
+    struct toy *toy = toy_create(100, 3);
+    OK(pautoml_task_add_metric(toy->task, "mine", PAUTOML_HIGHER_IS_BETTER, always_nan, NULL, NULL,
+                               &err));
+    pautoml_search *search = toy_search(toy, 3, 1);
+    toy_set_metric(search, "mine");
+    FAILS(pautoml_search_run(search, &err), PAUTOML_ERR_NO_MODEL, "mine is NaN");
+    pautoml_search_free(search);
+    toy_free(toy);
+}
+END_TEST
+
+START_TEST(a_trainer_that_always_fails_is_not_retried_for_ever)
+{
+    struct toy *toy = toy_create(100, 0);
+    OK(pautoml_space_add_algorithm(toy->space, "fault", "fail", &err));
+    OK(pautoml_space_add_real(toy->space, "fail.x", 0, 1, PAUTOML_SCALE_LINEAR, 0.5, &err));
+    pautoml_search *search = toy_search(toy, 1, 1);
+    OK(pautoml_search_set_time_budget(search, 1e6, &err));
+    FAILS(pautoml_search_run(search, &err), PAUTOML_ERR_NO_MODEL, "the solver diverged");
+    ck_assert_uint_le(pautoml_search_trial_count(search), 200);
+    pautoml_search_free(search);
+    toy_free(toy);
+}
+END_TEST
+
+START_TEST(stop_keeps_the_best_and_fatal_does_not_pass_for_success)
+{
+    struct toy *toy = toy_create(200, 2);
+    OK(pautoml_space_add_start(toy->space, "last", _i ? "fault=fatal" : "fault=stop", &err));
+    OK(pautoml_space_add_start(toy->space, "never", "toy.noise=9", &err));
+    pautoml_search *search = toy_search(toy, 10, 1);
+    FAILS(pautoml_search_run(search, &err), _i ? PAUTOML_ERR_CALLBACK : PAUTOML_OK,
+          _i ? "the solver diverged" : NULL);
+    ck_assert_uint_eq(pautoml_search_trial_count(search), 3);
+    pautoml_solution *solution = NULL;
+    OK(pautoml_search_solution(&solution, search, &err));
+    pautoml_solution_free(solution);
+    pautoml_search_free(search);
+    toy_free(toy);
+}
+END_TEST
+
+static pautoml_outcome stop_after_three(void *data, const pautoml_progress *progress)
+{
+    (void)data;
+    return progress->trials >= 3 ? PAUTOML_STOP : PAUTOML_DONE;
+}
+
+START_TEST(a_search_that_was_stopped_can_go_on)
+{
+    struct toy *toy = toy_create(200, 20);
+    pautoml_search *search = toy_search(toy, 12, 2);
+    pautoml_search *whole = toy_search(toy, 12, 2);
+    OK(pautoml_search_set_progress(search, stop_after_three, NULL, &err));
+    OK(pautoml_search_run(search, &err));
+    ck_assert_uint_lt(pautoml_search_progress(search)->trials, 12);
+    OK(pautoml_search_set_progress(search, NULL, NULL, &err));
+    OK(pautoml_search_set_trial_budget(search, 12, &err));
+    OK(pautoml_search_run(search, &err));
+    ck_assert_uint_eq(pautoml_search_progress(search)->trials, 12);
+    OK(pautoml_search_run(whole, &err));
+    ck_assert_double_eq(pautoml_search_progress(search)->best_loss,
+                        pautoml_search_progress(whole)->best_loss);
+    pautoml_search_free(whole);
+    pautoml_search_free(search);
+    toy_free(toy);
+}
+END_TEST
+
+START_TEST(a_new_objective_needs_no_training)
+{
+    struct toy *toy = toy_create(2000, 3);
+    pautoml_search *search = toy_search(toy, 3, 1);
+    OK(pautoml_search_run(search, &err));
+    const int fits = toy->fits;
+    double missed[2];
+    for (size_t i = 0; i < 2; i++) {
+        toy_set_metric(search, i ? "fbeta:0.3" : "fbeta:3");
+        OK(pautoml_search_run(search, &err));
+        pautoml_solution *solution = NULL;
+        OK(pautoml_search_solution(&solution, search, &err));
+        missed[i] = pautoml_solution_confusion(solution)[2];
+        pautoml_solution_free(solution);
+    }
+    ck_assert_double_lt(3 * missed[0], missed[1]);
+    ck_assert_int_eq(toy->fits, fits);
+    pautoml_search_free(search);
+    toy_free(toy);
+}
+END_TEST
+
+START_TEST(a_hopeless_trial_is_dropped_and_ranks_below_finished_ones)
+{
+    struct toy *toy = toy_create(1000, 6);
+    OK(pautoml_space_add_start(toy->space, "hopeless", "toy.noise=80", &err));
+    pautoml_search *search = toy_search(toy, 7, 1);
+    OK(pautoml_search_run(search, &err));
+    const pautoml_trial *hopeless = toy_find(search, "hopeless");
+    ck_assert_int_eq(hopeless->state, PAUTOML_TRIAL_DROPPED);
+    ck_assert_uint_eq(hopeless->folds, 1);
+    ck_assert_int_eq(toy_find(search, "m5")->state, PAUTOML_TRIAL_FINISHED);
+    size_t order[7];
+    OK(pautoml_search_leaderboard(search, order, 7, &err));
+    ck_assert_ptr_eq(pautoml_search_trial(search, order[6]), hopeless);
+    pautoml_search_free(search);
+    toy_free(toy);
+}
+END_TEST
+
+START_TEST(a_refit_gives_one_model_a_configuration)
+{
+    struct toy *toy = toy_create(300, 3);
+    pautoml_search *search = toy_search(toy, 3, 2);
+    OK(pautoml_search_set_refit(search, 1, &err));
+    OK(pautoml_search_run(search, &err));
+    pautoml_solution *solution = NULL;
+    OK(pautoml_search_solution(&solution, search, &err));
+    double weight = 0;
+    for (size_t i = 0; i < pautoml_solution_member_count(solution); i++) {
+        const pautoml_member *member = pautoml_solution_member(solution, i);
+        ck_assert(member->fold == PAUTOML_ALL_ROWS && member->model == (member->seed | 1U));
+        weight += member->weight;
+    }
+    ck_assert_double_eq_tol(weight, 1, 1e-12);
+    pautoml_solution_free(solution);
+    pautoml_search_free(search);
+    toy_free(toy);
+}
+END_TEST
+
+START_TEST(the_store_is_bounded_and_keeps_the_best)
+{
+    struct toy *toy = toy_create(100, 0);
+    OK(pautoml_space_add_algorithm(toy->space, "model", "toy", &err));
+    OK(pautoml_space_add_real(toy->space, "toy.noise", 1, 9, PAUTOML_SCALE_LINEAR, 5, &err));
+    pautoml_search *search = toy_search(toy, 300, 1);
+    OK(pautoml_search_set_policy(search, PAUTOML_POLICY_RANDOM, &err));
+    OK(pautoml_search_run(search, &err));
+    ck_assert_int_eq(toy->fits, 300 * 5);
+    ck_assert_int_eq(toy->live_models, 200 * 5);
+    toy_expect_same(search, search);
+    pautoml_search_free(search);
+    toy_free(toy);
+}
+END_TEST
+
+START_TEST(misuse_is_named)
+{
+    struct toy *toy = toy_create(100, 1);
+    pautoml_search *search = NULL;
+    FAILS(pautoml_search_create(&search, NULL, toy->space, &err), PAUTOML_ERR_ARGUMENT,
+          "`task` is NULL");
+    FAILS(pautoml_search_run(NULL, &err), PAUTOML_ERR_ARGUMENT, "`search` is NULL");
+    OK(pautoml_search_create(&search, toy->task, toy->space, &err));
+    FAILS(pautoml_search_run(search, &err), PAUTOML_ERR_STATE, "no trainer");
+    FAILS(pautoml_search_set_time_budget(search, NAN, &err), PAUTOML_ERR_ARGUMENT, "above 0");
+    pautoml_step step;
+    pautoml_job *job = toy_ask(search, &step);
+    FAILS(pautoml_search_set_seed(search, 1, &err), PAUTOML_ERR_STATE, "seed first");
+    FAILS(pautoml_search_tell(search, job->id, toy->signal, 7, 0, &err), PAUTOML_ERR_ARGUMENT,
+          "20 rows of 2 numbers, not 7");
+    const uint64_t id = job->id;
+    OK(pautoml_search_hand_back(search, id, &err));
+    FAILS(pautoml_search_hand_back(search, id, &err), PAUTOML_ERR_ARGUMENT, "already");
+    pautoml_search_free(search);
+    toy_free(toy);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, the_losses_are_those_of_the_out_of_fold_predictions, 1, 4);
+    tcase_add_test(tests, bad_trials_never_win_and_say_why);
+    tcase_add_test(tests, a_metric_that_is_always_nan_gives_a_named_status);
+    tcase_add_test(tests, a_trainer_that_always_fails_is_not_retried_for_ever);
+    tcase_add_loop_test(tests, stop_keeps_the_best_and_fatal_does_not_pass_for_success, 0, 2);
+    tcase_add_test(tests, a_search_that_was_stopped_can_go_on);
+    tcase_add_test(tests, a_new_objective_needs_no_training);
+    tcase_add_test(tests, a_hopeless_trial_is_dropped_and_ranks_below_finished_ones);
+    tcase_add_test(tests, a_refit_gives_one_model_a_configuration);
+    tcase_add_test(tests, the_store_is_bounded_and_keeps_the_best);
+    tcase_add_test(tests, misuse_is_named);
+}
