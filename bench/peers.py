@@ -9,7 +9,10 @@ import argparse
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from importlib.metadata import version
+from itertools import product
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -90,6 +93,27 @@ def measure(tool: str, table: Table, metric: str, budget: float) -> dict[str, An
     }
 
 
+def run_missing(
+    tool: str,
+    measure: Callable[[Table, str, float], dict[str, Any]],
+    names: list[str],
+    metrics: list[str],
+    budget: float,
+    path: Path,
+) -> None:
+    """Measures each table and metric that the results at `path` lack, saving after each."""
+    rows = pd.read_csv(path).to_dict("records") if path.exists() else []
+    done = {tuple(row[column] for column in KEY) for row in rows}
+    tasks = tables.index("meta", "bench", "paper")["task"]
+    for metric, name in product(metrics, names):
+        key = (tool, name, metric, budget)
+        if key not in done and (tasks[name] == "regression") == (metric == "rmse"):
+            rows.append(
+                dict(zip(KEY, key, strict=True)) | measure(tables.load(name), metric, budget)
+            )
+            pd.DataFrame(rows).to_csv(path, index=False, float_format="%.6g")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tool", choices=PEERS)
@@ -97,17 +121,15 @@ def main() -> None:
     parser.add_argument("--metrics", nargs="+", default=["balanced_accuracy", "log_loss", "rmse"])
     parser.add_argument("--tables", nargs="+", default=list(tables.index("bench", "paper").index))
     arguments = parser.parse_args()
-    rows = pd.read_csv(RESULT_FILE).to_dict("records") if RESULT_FILE.exists() else []
-    done = {tuple(row[name] for name in KEY) for row in rows}
-    for metric in arguments.metrics:
-        for name in arguments.tables:
-            key = (arguments.tool, name, metric, arguments.budget)
-            table = tables.load(name)
-            if key in done or table.is_classification == (metric == "rmse"):
-                continue
-            result = measure(arguments.tool, table, metric, arguments.budget)
-            rows.append({**dict(zip(KEY, key, strict=True)), **result})
-            pd.DataFrame(rows).to_csv(RESULT_FILE, index=False, float_format="%.6g")
+    tool = arguments.tool
+    run_missing(
+        tool,
+        partial(measure, tool),
+        arguments.tables,
+        arguments.metrics,
+        arguments.budget,
+        RESULT_FILE,
+    )
 
 
 if __name__ == "__main__":
