@@ -1,10 +1,16 @@
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(PAUTOML_CLI REQUIRED IMPORTED_TARGET jansson libmicrohttpd uchardet)
+pkg_check_modules(PAUTOML_CLI REQUIRED IMPORTED_TARGET jansson libmicrohttpd libutf8proc uchardet)
 find_library(PAUTOML_CSV_LIBRARY csv REQUIRED)
 find_package(Iconv REQUIRED)
 
+file(GLOB assets CONFIGURE_DEPENDS assets/*.html assets/*.css assets/*.js)
+add_custom_command(OUTPUT assets.c
+  COMMAND ${CMAKE_COMMAND} -DOUTPUT=assets.c "-DASSETS=${assets}"
+          -P ${CMAKE_CURRENT_SOURCE_DIR}/assets/embed.cmake
+  DEPENDS ${assets} assets/embed.cmake VERBATIM)
+
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-add_executable(pautoml_command ${sources})
+add_executable(pautoml_command ${sources} ${CMAKE_CURRENT_BINARY_DIR}/assets.c)
 pautoml_compile_settings(pautoml_command)
 set_target_properties(pautoml_command PROPERTIES OUTPUT_NAME pautoml)
 target_include_directories(pautoml_command PRIVATE ${PROJECT_SOURCE_DIR}/src)

@@ -11,7 +11,7 @@ enum {
 };
 
 static const struct cli_command *const COMMANDS[] = {
-    NULL,
+    &cli_fit_command, &cli_predict_command, &cli_evaluate_command, &cli_inspect_command, NULL,
 };
 
 static void print_overview(FILE *out)

@@ -1,0 +1,97 @@
+// Elements, numbers and tables, for the page and the report. Text only ever enters as text nodes,
+// so a class name or a cell can never become markup.
+"use strict";
+
+const MOST_CLASSES_IN_A_SMALL_MATRIX = 6;
+
+const byId = (id) => document.getElementById(id);
+const sum = (values) => values.reduce((total, value) => total + value, 0);
+const capitalized = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+
+// `kind` is a tag and its classes, such as "td.strong". Children that are null or false are left out.
+function element(kind, ...children) {
+  const [tag, ...classes] = kind.split(".");
+  const node = document.createElement(tag);
+  node.className = classes.join(" ");
+  node.append(...children.flat().filter((child) => child !== null && child !== false));
+  return node;
+}
+
+function formatCount(count) {
+  return count.toLocaleString("en-US", { maximumFractionDigits: count < 10 ? 1 : 0 });
+}
+
+function formatNumber(value) {
+  if (value === null) return "–";
+  const size = Math.abs(value);
+  if (size >= 1e12 || (size > 0 && size < 1e-4)) return value.toExponential(2);
+  if (size >= 1000) return value.toLocaleString("en-US", { maximumFractionDigits: 0 });
+  return size >= 0.01 && size < 10 ? value.toFixed(3) : String(Number(value.toPrecision(4)));
+}
+
+function cell(kind, content) {
+  const node = content instanceof HTMLTableCellElement ? content : element(kind, content);
+  node.title = node.textContent; // In full, where the cell cuts it short.
+  return node;
+}
+
+// Each cell is text, or a ready `td` or `th`.
+function table(header, rows, kind = "table") {
+  const head = element("thead", element("tr", header.map((text) => cell("th", text))));
+  const body = element("tbody", rows.map((row) => element("tr", row.map((text) => cell("td", text)))));
+  return element("div.scroll", element(kind, head, body));
+}
+
+// The first `shown` rows, and the others behind a click.
+function longTable(makeHeader, rows, shown, noun) {
+  const rest = rows.slice(shown);
+  return element("div", table(makeHeader(), rows.slice(0, shown)),
+    rest.length > 0 && element("details", element("summary", `${rest.length} more ${noun}`), table(makeHeader(), rest)));
+}
+
+function paragraphs(text) {
+  return text.split("\n").filter(Boolean).map((line) => element("p", capitalized(line)));
+}
+
+function card(title, ...children) {
+  return element("section.card", element("h2", title), ...children);
+}
+
+function confusionMatrix(labels, confusion) {
+  const isLarge = labels.length > MOST_CLASSES_IN_A_SMALL_MATRIX;
+  const rows = confusion.map((counts, truth) => {
+    const total = sum(counts);
+    const cells = counts.map((count, decided) => {
+      const node = element(truth === decided ? "td.good" : "td.bad", isLarge && count === 0 ? "" : formatCount(count));
+      node.style.setProperty("--share", count > 0 ? Math.sqrt(count / total) : 0);
+      return node;
+    });
+    return [element("th", labels[truth]), ...cells];
+  });
+  const header = labels.map((label) => (isLarge && label.length > 3 ? element("span.upright", label) : label));
+  return table(["truly ↓ called →", ...header], rows, isLarge ? "table.matrix.large" : "table.matrix");
+}
+
+function estimatesTable(estimates) {
+  const entries = Object.entries(estimates);
+  const hasIncumbent = entries.some(([, estimate]) => estimate.incumbent !== null);
+  const rows = entries.map(([metric, { value, low, high, incumbent }]) => [
+    metric,
+    element("td.strong", formatNumber(value)),
+    low === null ? "" : `${formatNumber(low)} to ${formatNumber(high)}`,
+    ...(hasIncumbent ? [formatNumber(incumbent)] : []),
+  ]);
+  const header = () => ["Metric", "Expected", "95% interval", ...(hasIncumbent ? ["Today"] : [])];
+  return longTable(header, rows, 12, "metrics");
+}
+
+// What the finished model will do, and how well.
+function resultCards(result) {
+  const isLarge = result.labels?.length > MOST_CLASSES_IN_A_SMALL_MATRIX;
+  return element(isLarge ? "div.stack" : "div.pair",
+    card("What the model will do", paragraphs(result.rule), result.labels && [
+      element("p.soft", `Of ${formatCount(result.per)} new rows, expect:`),
+      confusionMatrix(result.labels, result.confusion),
+    ]),
+    card("Expected on new rows", estimatesTable(result.estimates)));
+}

@@ -1,0 +1,129 @@
+/* What can be refused before the table is read, so that no search is spent in vain. */
+#include "cli/fit/fit.h"
+
+#include "base/error.h"
+#include "base/memory.h"
+
+#include <errno.h>
+#include <libgen.h>
+#include <limits.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+struct named_path {
+    const char *option;
+    const char *path;
+};
+
+static pautoml_status check_combinations(const struct fit *fit, pautoml_error *error)
+{
+    const struct fit_settings *s = fit->settings;
+    const bool asks = fit->judge.questions > 0;
+    PA_REQUIRE(s->budget == 0 || s->trials == 0, "give --budget or --trials, not both");
+    PA_REQUIRE(s->metric == NULL || s->preference == NULL,
+               "give --metric or --preference, not both");
+    PA_REQUIRE(s->metric == NULL || !asks,
+               "--metric names the metric and questions learn it; leave out one of them");
+    PA_REQUIRE(!s->json || !s->web, "give --json or --web, not both");
+    PA_REQUIRE(!s->json || strcmp(fit->path, "-") != 0,
+               "--json takes its answers from standard input, so the table must be a file");
+    PA_REQUIRE(s->port == 0 || s->web, "--port goes with --web");
+    PA_REQUIRE(s->port <= UINT16_MAX, "--port is at most %d, not %zu", UINT16_MAX, s->port);
+    PA_REQUIRE(asks || (!s->paper && s->consider.count == 0),
+               "--%s is about the questions; add --ask N", s->paper ? "paper" : "consider");
+    PA_REQUIRE(asks || s->preference != NULL || s->save_preference == NULL,
+               "--save-preference needs answers to save; add --ask N");
+    PA_REQUIRE(s->confidence == 0 || s->limits.count > 0, "--confidence goes with --require");
+    return PAUTOML_OK;
+}
+
+/* Where a file is, or would be, whatever links and dots lead to it. False if there is no folder. */
+static bool resolve(const char *path, char resolved[PATH_MAX])
+{
+    char folder[PATH_MAX];
+    char name[PATH_MAX];
+    if (realpath(path, resolved) != NULL) {
+        return true;
+    }
+    snprintf(folder, sizeof folder, "%s", path);
+    snprintf(name, sizeof name, "%s", path);
+    if (errno != ENOENT || *path == '\0' || path[strlen(path) - 1] == '/' ||
+        realpath(dirname(folder), resolved) == NULL) {
+        return false;
+    }
+    const size_t length = strlen(resolved);
+    snprintf(resolved + length, PATH_MAX - length, "/%s", basename(name));
+    return true;
+}
+
+/* 0, or why not. Files are replaced by renaming, so it is the folder that must take a new one. */
+static int why_unwritable(const char *path)
+{
+    struct stat about;
+    if (stat(path, &about) == 0) {
+        if (S_ISDIR(about.st_mode)) {
+            return EISDIR;
+        }
+        if (access(path, W_OK) != 0) {
+            return errno;
+        }
+        if (!S_ISREG(about.st_mode)) {
+            return 0;
+        }
+    }
+    char resolved[PATH_MAX];
+    if (!resolve(path, resolved)) {
+        return errno;
+    }
+    char probe[PATH_MAX + sizeof "/.pautoml-XXXXXX"];
+    snprintf(probe, sizeof probe, "%s/.pautoml-XXXXXX", dirname(resolved));
+    const int file = mkstemp(probe);
+    if (file < 0) {
+        return errno;
+    }
+    close(file);
+    unlink(probe);
+    return 0;
+}
+
+static pautoml_status check_apart(const struct named_path *output, const struct named_path *other,
+                                  pautoml_error *error)
+{
+    char first[PATH_MAX];
+    char second[PATH_MAX];
+    PA_REQUIRE(other->path == NULL || !resolve(output->path, first) ||
+                   !resolve(other->path, second) || strcmp(first, second) != 0,
+               "%s and %s are both \"%s\"; give %s another file", output->option, other->option,
+               output->path, output->option);
+    return PAUTOML_OK;
+}
+
+static pautoml_status check_outputs(const struct fit *fit, pautoml_error *error)
+{
+    const struct fit_settings *s = fit->settings;
+    const struct named_path files[] = {{"the table", fit->path},
+                                       {"-o", s->output},
+                                       {"--report", s->report},
+                                       {"--save-preference", s->save_preference},
+                                       {"--append-matrix", s->append_matrix}};
+    for (size_t i = 1; i < PA_COUNT_OF(files); i++) {
+        if (files[i].path == NULL) {
+            continue;
+        }
+        const int reason = why_unwritable(files[i].path);
+        if (reason != 0) {
+            return PA_FAIL(error, PAUTOML_ERR_IO, "cannot write \"%s\" (%s): %s", files[i].path,
+                           files[i].option, strerror(reason));
+        }
+        for (size_t earlier = 0; earlier < i; earlier++) {
+            PA_TRY(check_apart(&files[i], &files[earlier], error));
+        }
+    }
+    return PAUTOML_OK;
+}
+
+pautoml_status fit_check_settings(const struct fit *fit, pautoml_error *error)
+{
+    PA_TRY(check_combinations(fit, error));
+    return check_outputs(fit, error);
+}

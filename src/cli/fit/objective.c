@@ -1,0 +1,147 @@
+/* What the search is for: a metric or a preference, and the limits of --require. */
+#include "cli/fit/fit.h"
+
+#include "base/error.h"
+#include "base/names.h"
+
+#include <math.h>
+#include <strings.h>
+
+static const struct unit {
+    const char *name;
+    double factor;
+    const char *metric; /* The only one that it suits, or NULL. */
+} UNITS[] = {{"", 1, NULL},           {"%", 0.01, NULL},       {"s", 1, "latency"},
+             {"ms", 1e-3, "latency"}, {"us", 1e-6, "latency"}, {"kB", 1e3, "size"},
+             {"MB", 1e6, "size"},     {"GB", 1e9, "size"}};
+
+/* NaN unless `text` is a number with a unit that suits `metric`, or with none. */
+static double read_quantity(const char *text, const char *metric)
+{
+    char *end = NULL;
+    const double value = strtod(text, &end);
+    for (size_t i = 0; end != text && i < PA_COUNT_OF(UNITS); i++) {
+        if (strcasecmp(end + strspn(end, " "), UNITS[i].name) == 0 &&
+            (UNITS[i].metric == NULL || strcmp(UNITS[i].metric, metric) == 0)) {
+            return value * UNITS[i].factor;
+        }
+    }
+    return NAN;
+}
+
+/* The last one, since a class that the metric names may have a sign too: "recall:>50K>=0.9". */
+static const char *find_comparison(const char *limit)
+{
+    const char *last = NULL;
+    for (const char *sign = strpbrk(limit, "<>"); sign != NULL; sign = strpbrk(sign + 1, "<>")) {
+        last = sign;
+    }
+    return last;
+}
+
+static pautoml_status add_limit(pautoml_objective *objective, const char *limit, double confidence,
+                                pautoml_error *error)
+{
+    const char *sign = find_comparison(limit);
+    PA_REQUIRE(sign != NULL,
+               "--require \"%s\" has no >= or <=; quote it for the shell, as in 'recall>=0.9'",
+               limit);
+    size_t length = (size_t)(sign - limit);
+    while (length > 0 && limit[length - 1] == ' ') {
+        length--;
+    }
+    char *metric = strndup(limit, length);
+    PA_ALLOCATED(metric);
+    const double value = read_quantity(sign + 1 + (sign[1] == '='), metric);
+    const pautoml_bound bound = *sign == '>' ? PAUTOML_AT_LEAST : PAUTOML_AT_MOST;
+    const pautoml_status status =
+        isfinite(value)
+            ? pautoml_objective_add_limit(objective, metric, bound, value, confidence, error)
+            : PA_FAIL(
+                  error, PAUTOML_ERR_ARGUMENT,
+                  "--require \"%s\" must end in a number, as in 'recall>=0.9' or 'latency<=1ms'",
+                  limit);
+    free(metric);
+    return status;
+}
+
+const char *fit_metric(const struct fit *fit)
+{
+    if (fit->settings->metric != NULL) {
+        return fit->settings->metric;
+    }
+    return pautoml_task_class_count(fit->task) > 0 ? "log_loss" : "rmse";
+}
+
+static pautoml_status set_metric_and_limits(const struct fit *fit, pautoml_error *error)
+{
+    const struct fit_settings *settings = fit->settings;
+    pautoml_objective *objective = NULL;
+    pautoml_status status = pautoml_objective_create(&objective, fit_metric(fit), error);
+    for (size_t i = 0; i < settings->limits.count && status == PAUTOML_OK; i++) {
+        status = add_limit(objective, settings->limits.items[i], settings->confidence, error);
+    }
+    if (status == PAUTOML_OK) {
+        status = pautoml_search_set_objective(fit->search, objective, error);
+    }
+    pautoml_objective_free(objective);
+    return status;
+}
+
+static pautoml_preference_mode question_mode(const struct fit *fit)
+{
+    if (fit->preference != NULL) {
+        return pautoml_ranknet_mode(fit->preference);
+    }
+    return fit->settings->paper ? PAUTOML_PREFERENCE_PAPER : PAUTOML_PREFERENCE_DEFAULT;
+}
+
+/* Those of --consider, and those that the saved answers were about. */
+static pautoml_status list_extra_metrics(struct pa_names *names, const struct fit *fit,
+                                         pautoml_error *error)
+{
+    const struct cli_list *considered = &fit->settings->consider;
+    for (size_t i = 0; i < considered->count + pautoml_ranknet_metric_count(fit->preference); i++) {
+        const char *name =
+            i < considered->count
+                ? considered->items[i]
+                : pautoml_ranknet_metric_name(fit->preference, i - considered->count);
+        if (pa_names_intern(names, name) == SIZE_MAX) {
+            return PA_OUT_OF_MEMORY(error);
+        }
+    }
+    return PAUTOML_OK;
+}
+
+pautoml_status fit_set_objective(struct fit *fit, pautoml_error *error)
+{
+    PA_TRY(set_metric_and_limits(fit, error));
+    if (fit->preference != NULL) {
+        PA_TRY(pautoml_search_set_preference(fit->search, fit->preference, error));
+    }
+    if (fit->judge.questions == 0) {
+        return PAUTOML_OK;
+    }
+    struct pa_names extra = {0};
+    pautoml_status status = list_extra_metrics(&extra, fit, error);
+    if (status == PAUTOML_OK) {
+        status = pautoml_search_set_question_mode(
+            fit->search, question_mode(fit), (const char *const *)extra.items, extra.count, error);
+    }
+    pa_names_clear(&extra);
+    return status;
+}
+
+pautoml_status fit_segments(pautoml_segments **out, const struct fit *fit, pautoml_error *error)
+{
+    pautoml_pool *pool = NULL;
+    PA_TRY(pautoml_search_pool(fit->search, &pool, error));
+    struct pa_names extra = {0};
+    pautoml_status status = list_extra_metrics(&extra, fit, error);
+    if (status == PAUTOML_OK) {
+        status = pautoml_segments_create(out, pool, question_mode(fit),
+                                         (const char *const *)extra.items, extra.count, error);
+    }
+    pa_names_clear(&extra);
+    return status;
+}

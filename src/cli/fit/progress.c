@@ -1,0 +1,77 @@
+/* What happens while the search runs: the bar, the page's progress, and checkpoints. */
+#include "cli/fit/fit.h"
+
+#include "base/error.h"
+#include "base/numeric.h"
+#include "cli/show/terminal.h"
+
+#include <pautoml/support.h>
+
+static const double SECONDS_BETWEEN_CHECKPOINTS = 60;
+
+enum {
+    BAR_WIDTH = 20
+};
+
+static const char *phase(const struct fit *fit)
+{
+    if (fit->judge.questions == 0) {
+        return "Searching";
+    }
+    return pautoml_search_interview(fit->search) == NULL ? "Exploring" : "Refining";
+}
+
+/* The cursor goes back to the start, so that a question or a message can write over the bar. */
+static void draw_bar(struct fit *fit, const pautoml_progress *progress)
+{
+    const double share = pa_clamp(progress->share, 0, 1);
+    char words[80];
+    snprintf(words, sizeof words, " %3.0f%%  %zu trial%s", 100 * share, progress->trials,
+             plural(progress->trials));
+    const int label = fprintf(stderr, "%s ", phase(fit));
+    const int width = (int)fmin(BAR_WIDTH, terminal_width(stderr) - 1 - label - text_width(words));
+    for (int i = 0; i < width; i++) {
+        fputs(i < share * width ? "█" : "░", stderr);
+    }
+    fprintf(stderr, "%s\033[K\r", words);
+    fflush(stderr);
+    fit->shows_bar = true;
+}
+
+void fit_clear_bar(struct fit *fit)
+{
+    if (fit->shows_bar) {
+        fputs("\r\033[K", stderr);
+        fit->shows_bar = false;
+    }
+}
+
+pautoml_status fit_save_checkpoint(struct fit *fit, pautoml_error *error)
+{
+    fit->checkpoint_at = pautoml_clock();
+    PA_TRY(pautoml_search_save(fit->search, fit->checkpoint, error));
+    fit->owns_checkpoint = true;
+    return PAUTOML_OK;
+}
+
+pautoml_outcome fit_on_progress(void *data, const pautoml_progress *progress)
+{
+    struct fit *fit = data;
+    if (fit->judge.failure.status != PAUTOML_OK) {
+        return PAUTOML_STOP;
+    }
+    struct front *front = fit->judge.front;
+    if (front != NULL && front->tell != NULL) {
+        front->tell(front, "progress",
+                    json_pack("{ss so sI}", "phase", phase(fit), "share",
+                              number_json(progress->share), "trials",
+                              (json_int_t)progress->trials));
+    }
+    if (!fit->judge.is_asking && terminal_is_live(stderr)) {
+        draw_bar(fit, progress);
+    }
+    if (pautoml_clock() - fit->checkpoint_at > SECONDS_BETWEEN_CHECKPOINTS) {
+        fit_save_checkpoint(fit, NULL); /* Only a safeguard: the search goes on without it. */
+    }
+    return PAUTOML_DONE;
+}

@@ -1,0 +1,178 @@
+/* --report: assets/report.html, with its styles, scripts and data put inside it. */
+#include "cli/fit/fit.h"
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "base/numeric.h"
+#include "cli/assets/assets.h"
+#include "cli/notes.h"
+#include "cli/show/views.h"
+
+#include <pautoml/support.h>
+
+enum {
+    LEADERS_LISTED = 200
+};
+
+static json_t *trial_view(const pautoml_trial *trial)
+{
+    static const char *const states[] = {"running", "finished", "dropped", "failed", "timed out"};
+    return json_pack("{so so ss so so so sI so}", "name", text_json(trial->name), "config",
+                     text_json(pautoml_config_text(trial->config)), "state", states[trial->state],
+                     "reason", text_json(trial->reason), "loss", number_json(trial->loss),
+                     "seconds", number_json(trial->seconds), "folds", (json_int_t)trial->folds,
+                     "row_share", number_json(trial->row_share));
+}
+
+static json_t *leaderboard_view(const pautoml_search *search)
+{
+    const size_t count = pautoml_search_trial_count(search);
+    size_t *order = PA_NEW(size_t, count);
+    const bool ranked = pautoml_search_leaderboard(search, order, count, NULL) == PAUTOML_OK;
+    json_t *view = ranked ? json_array() : NULL;
+    for (size_t i = 0; ranked && i < pa_min_size(count, LEADERS_LISTED); i++) {
+        view = with_item(view, trial_view(pautoml_search_trial(search, order[i])));
+    }
+    free(order);
+    return view;
+}
+
+/* When each trial finished, and its loss. */
+static json_t *history_view(const pautoml_search *search)
+{
+    json_t *view = json_array();
+    for (size_t i = 0; i < pautoml_search_trial_count(search); i++) {
+        const pautoml_trial *trial = pautoml_search_trial(search, i);
+        if (trial->state == PAUTOML_TRIAL_FINISHED && isfinite(trial->loss)) {
+            view = with_item(view, numbers_json((double[]){trial->ended_at, trial->loss}, 2));
+        }
+    }
+    return view;
+}
+
+/* The segment most like the model, by the metrics that both have. */
+static size_t nearest_segment(const pautoml_segments *segments, const json_t *estimates)
+{
+    size_t nearest = 0;
+    double least = INFINITY;
+    for (size_t s = 0; s < pautoml_segments_count(segments); s++) {
+        double distance = 0;
+        for (size_t m = 0; m < pautoml_segments_metric_count(segments); m++) {
+            const double value = pautoml_segments_values(segments, s)[m];
+            const double expected = number_at(
+                json_object_get(estimates, pautoml_segments_metric_name(segments, m)), "value");
+            const double gap = fabs(value - expected) / (fabs(value) + fabs(expected));
+            distance += isnan(gap) ? 0 : gap;
+        }
+        if (distance < least && s != pautoml_segments_incumbent(segments)) {
+            least = distance;
+            nearest = s;
+        }
+    }
+    return nearest;
+}
+
+static json_t *trade_off_view(const struct fit *fit)
+{
+    pautoml_segments *segments = NULL;
+    if (fit_segments(&segments, fit, NULL) != PAUTOML_OK) {
+        return json_null();
+    }
+    json_t *view =
+        curve_view(segments, nearest_segment(segments, json_object_get(fit->result, "estimates")));
+    pautoml_segments_free(segments);
+    return view;
+}
+
+static json_t *importance_view(const struct fit *fit, double seconds)
+{
+    const size_t columns = pautoml_table_column_count(fit->data.table);
+    double *rises = PA_NEW(double, columns);
+    const bool measured =
+        pautoml_automl_importance(fit->automl, seconds, rises, columns, NULL) == PAUTOML_OK;
+    json_t *view = json_array();
+    for (size_t c = 0; measured && c < columns; c++) {
+        const char *name = pautoml_table_column_name(fit->data.table, c);
+        if (strcmp(name, fit->data.target) != 0) {
+            view = with_item(view, json_pack("{so so}", "column", text_json(name), "rise",
+                                             number_json(rises[c])));
+        }
+    }
+    free(rises);
+    return view;
+}
+
+static json_t *limits_view(const struct cli_list *limits)
+{
+    json_t *view = json_array();
+    for (size_t i = 0; i < limits->count; i++) {
+        view = with_item(view, text_json(limits->items[i]));
+    }
+    return view;
+}
+
+static json_t *report_view(const struct fit *fit, double seconds)
+{
+    const double deadline = pautoml_clock() + seconds;
+    json_t *view =
+        json_pack("{sO so so so so so so so so ss}", "result", fit->result, "target",
+                  text_json(fit->data.target), "table", text_json(basename(fit->path)), "training",
+                  text_json(pautoml_model_note(fit->model, NOTE_TRAINING)), "positive",
+                  text_json(pautoml_model_note(fit->model, NOTE_POSITIVE_CLASS)), "limits",
+                  limits_view(&fit->settings->limits), "curve", trade_off_view(fit), "leaderboard",
+                  leaderboard_view(fit->search), "history", history_view(fit->search), "version",
+                  pautoml_version());
+    return with_field(view, "importance",
+                      importance_view(fit, fmax(deadline - pautoml_clock(), seconds / 2)));
+}
+
+/* With no "<" left in it, no name or cell can close the script element that holds the data. */
+static void write_data(FILE *out, const char *json)
+{
+    for (; *json != '\0'; json++) {
+        if (*json == '<') {
+            fputs("\\u003c", out);
+        } else {
+            fputc(*json, out);
+        }
+    }
+}
+
+/* "{{NAME}}" stands for the asset of that name, and "{{data}}" for the data. */
+static void fill_template(FILE *out, const char *json)
+{
+    const char *rest = asset_text("report.html");
+    for (const char *open = strstr(rest, "{{"); open != NULL; open = strstr(rest, "{{")) {
+        fwrite(rest, 1, (size_t)(open - rest), out);
+        rest = strstr(open, "}}") + 2;
+        char name[32];
+        snprintf(name, sizeof name, "%.*s", (int)(rest - open) - 4, open + 2);
+        if (asset_text(name) != NULL) {
+            fputs(asset_text(name), out);
+        } else {
+            write_data(out, json);
+        }
+    }
+    fputs(rest, out);
+}
+
+pautoml_status fit_report(char **out, const struct fit *fit, double seconds, pautoml_error *error)
+{
+    json_t *view = report_view(fit, seconds);
+    char *json = json_dumps(view, JSON_COMPACT | JSON_REAL_PRECISION(8));
+    json_decref(view);
+    size_t size = 0;
+    FILE *page = json != NULL ? open_memstream(out, &size) : NULL;
+    bool written = false;
+    if (page != NULL) {
+        fill_template(page, json);
+        written = !ferror(page);
+        written &= fclose(page) == 0;
+    }
+    free(json);
+    if (!written) {
+        free(*out);
+        return PA_OUT_OF_MEMORY(error);
+    }
+    return PAUTOML_OK;
+}

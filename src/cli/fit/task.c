@@ -1,0 +1,168 @@
+/* From the table and the command line to the task, and to the incumbent's predictions for it. */
+#include "cli/fit/fit.h"
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "cli/labels.h"
+
+#include <math.h>
+
+/* Shares that a person rounded may miss 1 by this much. */
+static const double ROUNDING = 0.011;
+
+/* Reads "CLASS=SHARE", or a share alone for the positive class, into `shares`. */
+static pautoml_status read_share(const pautoml_task *task, char *item, double *shares,
+                                 pautoml_error *error)
+{
+    size_t label = pautoml_task_positive_class(task);
+    char *number = strrchr(item, '=');
+    if (number != NULL) {
+        *number++ = '\0';
+        PA_TRY(find_class(&label, task, item + strspn(item, " "), "--prevalence", error));
+    } else {
+        PA_REQUIRE(pautoml_task_class_count(task) == 2,
+                   "--prevalence: with more than two classes, name each one, as in \"%s=%s\"",
+                   pautoml_task_class_name(task, 0), item);
+        number = item;
+    }
+    char *unit = NULL;
+    shares[label] = strtod(number, &unit);
+    shares[label] /= *unit == '%' ? 100 : 1;
+    PA_REQUIRE(unit[*unit == '%'] == '\0' && shares[label] > 0 && shares[label] < 1,
+               "--prevalence: \"%s\" is not a share between 0 and 1, such as 0.01 or 1%%", number);
+    return PAUTOML_OK;
+}
+
+/* Classes that were not named share what is left, in the proportions that the table has. */
+static pautoml_status share_the_rest(const pautoml_task *task, double *shares, double *seen,
+                                     pautoml_error *error)
+{
+    const size_t classes = pautoml_task_class_count(task);
+    const double *weights = pautoml_task_weights(task);
+    for (size_t row = 0; row < pautoml_task_row_count(task); row++) {
+        seen[pautoml_task_labels(task)[row]] += weights != NULL ? weights[row] : 1;
+    }
+    double named = 0;
+    double rest = 0;
+    for (size_t k = 0; k < classes; k++) {
+        named += shares[k];
+        rest += shares[k] == 0 ? seen[k] : 0;
+    }
+    PA_REQUIRE(rest > 0 ? named < 1 : fabs(named - 1) < ROUNDING,
+               "--prevalence: the shares add up to %g; all classes together must make 1", named);
+    for (size_t k = 0; k < classes; k++) {
+        shares[k] = rest == 0       ? shares[k] / named
+                    : shares[k] > 0 ? shares[k]
+                                    : (1 - named) * seen[k] / rest;
+    }
+    return PAUTOML_OK;
+}
+
+/* `shares` has room for two numbers a class. */
+static pautoml_status read_prevalence(pautoml_task *task, char *list, double *shares,
+                                      pautoml_error *error)
+{
+    const size_t classes = pautoml_task_class_count(task);
+    PA_REQUIRE(classes > 0, "--prevalence needs classes, and this is a regression");
+    while (list != NULL) {
+        PA_TRY(read_share(task, strsep(&list, ","), shares, error));
+    }
+    PA_TRY(share_the_rest(task, shares, shares + classes, error));
+    return pautoml_task_set_class_shares(task, shares, classes, error);
+}
+
+static pautoml_status set_prevalence(pautoml_task *task, const char *text, pautoml_error *error)
+{
+    char *list = strdup(text);
+    double *shares = PA_NEW(double, 2 * pautoml_task_class_count(task));
+    const pautoml_status status = list != NULL && shares != NULL
+                                      ? read_prevalence(task, list, shares, error)
+                                      : PA_OUT_OF_MEMORY(error);
+    free(shares);
+    free(list);
+    return status;
+}
+
+static pautoml_status set_roles(pautoml_task *task, const struct training_data *data,
+                                pautoml_error *error)
+{
+    if (data->weights != NULL) {
+        PA_TRY(pautoml_task_set_weights(task, data->weights, data->rows, error));
+    }
+    if (data->groups != NULL) {
+        PA_TRY(pautoml_task_set_groups(task, data->groups, data->rows, error));
+    }
+    if (data->times != NULL) {
+        PA_TRY(pautoml_task_set_times(task, data->times, data->rows, error));
+    }
+    if (data->cohorts != NULL) {
+        PA_TRY(
+            pautoml_task_set_cohorts(task, data->cohorts, data->rows, data->cohort_count, error));
+    }
+    return PAUTOML_OK;
+}
+
+pautoml_status fit_make_task(struct fit *fit, pautoml_error *error)
+{
+    const struct fit_settings *settings = fit->settings;
+    PA_TRY(pautoml_table_task(&fit->task, fit->data.table, fit->data.target, error));
+    PA_TRY(set_roles(fit->task, &fit->data, error));
+    PA_TRY(set_positive_class(fit->task, settings->positive, error));
+    if (settings->prevalence != NULL) {
+        PA_TRY(set_prevalence(fit->task, settings->prevalence, error));
+    }
+    return settings->folds > 0 ? pautoml_task_set_fold_count(fit->task, settings->folds, error)
+                               : PAUTOML_OK;
+}
+
+/* Fills one row's outputs, which start as zeros. */
+static pautoml_status predict_as_incumbent(const struct fit *fit, size_t row, double *outputs,
+                                           pautoml_error *error)
+{
+    const size_t classes = pautoml_task_class_count(fit->task);
+    if (fit->data.incumbent_labels != NULL) {
+        const char *name = fit->data.incumbent_labels[row];
+        size_t label = 0;
+        PA_TRY(find_class(&label, fit->task, name != NULL ? name : "", "--incumbent", error));
+        outputs[label] = 1;
+        return PAUTOML_OK;
+    }
+    const double value = fit->data.incumbent_values[row];
+    if (classes == 0) {
+        *outputs = value;
+        return PAUTOML_OK;
+    }
+    if (classes > 2 || !(value >= 0 && value <= 1)) {
+        return PA_FAIL(error, PAUTOML_ERR_DATA,
+                       "column \"%s\" (--incumbent) holds %g; it must hold classes or, with two "
+                       "classes, the positive one's probability from 0 to 1",
+                       fit->settings->roles.incumbent, value);
+    }
+    const size_t positive = pautoml_task_positive_class(fit->task);
+    outputs[positive] = value;
+    outputs[1 - positive] = 1 - value;
+    return PAUTOML_OK;
+}
+
+pautoml_status fit_set_incumbent(const struct fit *fit, pautoml_error *error)
+{
+    if (fit->settings->roles.incumbent == NULL) {
+        return PAUTOML_OK;
+    }
+    pautoml_pool *pool = NULL;
+    PA_TRY(pautoml_search_pool(fit->search, &pool, error));
+    size_t count = 0;
+    const uint32_t *rows = pautoml_pool_rows(pool, &count);
+    const size_t outputs = pautoml_task_output_count(fit->task);
+    double *predictions = PA_NEW(double, count *outputs);
+    PA_ALLOCATED(predictions);
+    pautoml_status status = PAUTOML_OK;
+    for (size_t i = 0; i < count && status == PAUTOML_OK; i++) {
+        status = predict_as_incumbent(fit, rows[i], predictions + i * outputs, error);
+    }
+    if (status == PAUTOML_OK) {
+        status = pautoml_pool_set_incumbent(pool, predictions, count * outputs, error);
+    }
+    free(predictions);
+    return status;
+}

@@ -1,0 +1,21 @@
+/* What `fit` saves in a model besides the model itself. */
+#ifndef CLI_NOTES_H
+#define CLI_NOTES_H
+
+#include <pautoml/learners.h>
+
+#define NOTE_POSITIVE_CLASS "positive"
+#define NOTE_TRAINING "training" /* A sentence on the rows and the search. */
+
+/* The answers travel with the model, so that none is lost for want of --save-preference. */
+pautoml_status model_set_preference(pautoml_model *model, const pautoml_ranknet *preference,
+                                    pautoml_error *error);
+
+/* `*out` is NULL if the model was fitted for a named metric. */
+pautoml_status model_preference(pautoml_ranknet **out, const pautoml_model *model,
+                                pautoml_error *error);
+
+/* From a preference file, or from a model that has one. */
+pautoml_status preference_load(pautoml_ranknet **out, const char *path, pautoml_error *error);
+
+#endif

@@ -1,0 +1,91 @@
+#include "cli/show/views.h"
+
+#include "base/memory.h"
+
+#include <math.h>
+
+static json_t *labels_view(const pautoml_solution *solution)
+{
+    if (pautoml_solution_class_name(solution, 0) == NULL) {
+        return json_null();
+    }
+    json_t *labels = json_array();
+    for (size_t label = 0; label < pautoml_solution_output_count(solution); label++) {
+        labels = with_item(labels, text_json(pautoml_solution_class_name(solution, label)));
+    }
+    return labels;
+}
+
+json_t *preference_view(const pautoml_ranknet *preference)
+{
+    pautoml_buffer *words = NULL;
+    if (preference == NULL) {
+        return json_null();
+    }
+    return pautoml_ranknet_explain(&words, preference, NULL) == PAUTOML_OK ? buffer_json(words)
+                                                                           : NULL;
+}
+
+/* Each configuration's weight, summed over its fold models. */
+static json_t *members_view(const pautoml_solution *solution)
+{
+    json_t *weights = json_object();
+    for (size_t i = 0; i < pautoml_solution_member_count(solution); i++) {
+        const pautoml_member *member = pautoml_solution_member(solution, i);
+        const double so_far = json_number_value(json_object_get(weights, member->config));
+        weights = with_field(weights, member->config, number_json(so_far + member->weight));
+    }
+    return weights;
+}
+
+static json_t *estimates_view(const pautoml_solution *solution)
+{
+    json_t *view = json_object();
+    for (size_t i = 0; i < pautoml_solution_estimate_count(solution); i++) {
+        const pautoml_estimate *estimate = pautoml_solution_estimate(solution, i);
+        view = with_field(view, estimate->metric,
+                          json_pack("{so so so so}", "value", number_json(estimate->value), "low",
+                                    number_json(estimate->low), "high", number_json(estimate->high),
+                                    "incumbent", number_json(estimate->incumbent)));
+    }
+    return view;
+}
+
+/* A round number of rows, at least 1,000, among which the rarest class has ten or more. */
+static double round_row_count(const double *shares, size_t classes)
+{
+    double rarest = 1;
+    for (size_t truth = 0; truth < classes; truth++) {
+        double share = 0;
+        for (size_t decided = 0; decided < classes; decided++) {
+            share += shares[truth * classes + decided];
+        }
+        rarest = share > 0 ? fmin(rarest, share) : rarest;
+    }
+    return fmax(1000, pow(10, ceil(log10(10 / rarest))));
+}
+
+static json_t *with_expected_confusion(json_t *view, const double *shares, size_t classes)
+{
+    const double rows = round_row_count(shares, classes);
+    double *counts = pa_duplicate(shares, classes * classes, sizeof *shares);
+    for (size_t i = 0; counts != NULL && i < classes * classes; i++) {
+        counts[i] *= rows;
+    }
+    view = with_field(view, "confusion", counts != NULL ? confusion_json(counts, classes) : NULL);
+    free(counts);
+    return with_field(view, "per", number_json(rows));
+}
+
+json_t *solution_view(const pautoml_solution *solution, const pautoml_ranknet *preference)
+{
+    json_t *view = json_pack("{so so so so so so}", "labels", labels_view(solution), "objective",
+                             text_json(pautoml_solution_objective_name(solution)), "rule",
+                             text_json(pautoml_solution_rule_description(solution)), "members",
+                             members_view(solution), "estimates", estimates_view(solution),
+                             "learned", preference_view(preference));
+    const double *shares = pautoml_solution_confusion(solution);
+    return shares != NULL
+               ? with_expected_confusion(view, shares, pautoml_solution_output_count(solution))
+               : view;
+}
