@@ -238,16 +238,32 @@ pautoml_status pautoml_segments_random_pairs(const pautoml_segments *segments, u
     return PAUTOML_OK;
 }
 
+/* The class that a segment's rule favours or shuns; the rarest if it only tilts. */
+static size_t moved_class(const pautoml_segments *segments, size_t segment)
+{
+    const struct pa_rule *rule = &segments->origins[segment].rule;
+    const double *shares = segments->frame.shares;
+    size_t rarest = 0;
+    for (size_t label = 1; rule->shift == 0 && label < segments->frame.classes.count; label++) {
+        rarest = shares[label] < shares[rarest] ? label : rarest;
+    }
+    return rule->shift == 0 ? rarest : rule->label;
+}
+
 bool pa_on_one_curve(const pautoml_segments *segments, size_t a, size_t b)
 {
-    if (segments->frame.standard_count == 0) {
+    if (a == b || segments->frame.standard_count == 0) {
         return true;
     }
     const struct pa_origin *first = &segments->origins[a];
     const struct pa_origin *second = &segments->origins[b];
-    return first->forecast == second->forecast && first->rule.tilt == second->rule.tilt &&
-           (first->rule.label == second->rule.label || second->rule.shift == 0 ||
-            segments->frame.classes.count <= 2);
+    if (second->forecast != (a == segments->incumbent ? 0 : first->forecast)) {
+        return false;
+    }
+    /* A class is swept at the tilts 0, 1/2 and 1. */
+    const double tilt = fmin(round(2 * first->rule.tilt) / 2, 1);
+    return segments->frame.classes.count <= 2 ||
+           (second->rule.tilt == tilt && moved_class(segments, a) == moved_class(segments, b));
 }
 
 static void choose_axes(const pautoml_segments *segments, size_t segment, size_t *axes)
@@ -264,8 +280,8 @@ static void choose_axes(const pautoml_segments *segments, size_t segment, size_t
         axes[0] = PA_OVER;
         axes[1] = PA_UNDER;
     } else {
-        axes[0] = pa_class_metric(frame, segments->origins[segment].rule.label, PA_FALSE_ALARMS);
-        axes[1] = pa_class_metric(frame, segments->origins[segment].rule.label, PA_MISSED);
+        axes[0] = pa_class_metric(frame, moved_class(segments, segment), PA_FALSE_ALARMS);
+        axes[1] = pa_class_metric(frame, moved_class(segments, segment), PA_MISSED);
     }
 }
 
