@@ -167,7 +167,8 @@ static pautoml_status prepare(struct booster *booster, pautoml_error *error)
                           error));
     booster->validation_sums = pa_trees_new_sums(booster->trees, booster->validation.rows);
     PA_ALLOCATED(booster->validation_sums);
-    return pa_stopping_init(&booster->stopping, fit, setting(booster, RATE), error);
+    return pa_stopping_init(&booster->stopping, fit, setting(booster, RATE),
+                            (size_t)setting(booster, ROUNDS), error);
 }
 
 static pautoml_status boost(struct booster *booster, pautoml_error *error)
@@ -187,7 +188,8 @@ static pautoml_status boost(struct booster *booster, pautoml_error *error)
     if (trees->count == 0) {
         return pa_trees_out_of_time(error);
     }
-    return pa_trees_finish(trees, booster->stopping.best_round, &booster->view.source->cuts, error);
+    const size_t kept = pa_stopping_fade(&booster->stopping, trees, 1);
+    return pa_trees_finish(trees, kept, &booster->view.source->cuts, error);
 }
 
 static pautoml_status fit_boost(void **model, struct pa_fit *fit, pautoml_error *error)
@@ -198,7 +200,7 @@ static pautoml_status fit_boost(void **model, struct pa_fit *fit, pautoml_error 
     pa_view_clear(&booster.view);
     pa_gradients_clear(&booster.gradients);
     pa_grower_clear(&booster.grower);
-    free(booster.stopping.current);
+    pa_stopping_clear(&booster.stopping);
     free(booster.rows);
     free(booster.validation.codes);
     free(booster.validation_sums);

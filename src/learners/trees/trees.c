@@ -63,6 +63,11 @@ pautoml_status pa_trees_set_base(struct pa_trees *trees, const struct pa_example
     return PAUTOML_OK;
 }
 
+static int16_t nearest_unit(float value)
+{
+    return (int16_t)(value + copysignf(0.5F, value));
+}
+
 pautoml_status pa_trees_add_vector(struct pa_trees *trees, struct pa_node *leaf,
                                    const float *values, float factor, pautoml_error *error)
 {
@@ -73,7 +78,7 @@ pautoml_status pa_trees_add_vector(struct pa_trees *trees, struct pa_node *leaf,
     int16_t *vector = &trees->vectors[trees->vector_count * width];
 #pragma omp simd
     for (size_t k = 0; k < width; k++) {
-        vector[k] = (int16_t)(values[k] * factor + copysignf(0.5F, values[k]));
+        vector[k] = nearest_unit(values[k] * factor);
     }
     *leaf = (struct pa_node){.vector = (uint32_t)trees->vector_count++, .span = PA_LEAF};
     return PAUTOML_OK;
@@ -99,6 +104,21 @@ pautoml_status pa_trees_add(struct pa_trees *trees, const struct pa_node *draft,
     }
     trees->roots[++trees->count] = end;
     return PAUTOML_OK;
+}
+
+void pa_trees_shrink(struct pa_trees *trees, size_t tree, float factor)
+{
+    for (size_t i = trees->roots[tree]; factor < 1 && i < trees->roots[tree + 1]; i++) {
+        struct pa_node *node = &trees->nodes[i];
+        if (node->span == PA_LEAF && trees->vector_leaves) {
+            int16_t *vector = &trees->vectors[node->vector * trees->width];
+            for (size_t k = 0; k < trees->width; k++) {
+                vector[k] = nearest_unit(factor * (float)vector[k]);
+            }
+        } else if (node->span == PA_LEAF) {
+            node->value *= factor;
+        }
+    }
 }
 
 /* A boundary is the first code on its upper side. Boundary `b` of 2 or more is edge `b - 2`. */

@@ -78,6 +78,9 @@ pautoml_status pa_trees_add_vector(struct pa_trees *trees, struct pa_node *leaf,
 pautoml_status pa_trees_add(struct pa_trees *trees, const struct pa_node *draft, size_t count,
                             pautoml_error *error);
 
+/* Multiplies the leaves of a tree that shares no vector with another by `factor`, at most 1. */
+void pa_trees_shrink(struct pa_trees *trees, size_t tree, float factor);
+
 /* Keeps the first `count` trees, and of `cuts` only the features and edges that they test. */
 pautoml_status pa_trees_finish(struct pa_trees *trees, size_t count, const struct pa_cuts *cuts,
                                pautoml_error *error);

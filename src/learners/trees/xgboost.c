@@ -145,7 +145,8 @@ static pautoml_status prepare(struct run *run, pautoml_error *error)
     struct pa_fit *fit = run->fit;
     const size_t rows = pa_max_size(fit->training->features.rows, fit->validation->features.rows);
     PA_ALLOCATED(run->scratch = pa_alloc(rows, run->trees->width * sizeof *run->scratch));
-    PA_TRY(pa_stopping_init(&run->stopping, fit, pa_setting(fit, &parameters[RATE]), error));
+    PA_TRY(pa_stopping_init(&run->stopping, fit, pa_setting(fit, &parameters[RATE]),
+                            (size_t)pa_setting(fit, &parameters[ROUNDS]), error));
     PA_TRY(pa_cuts_encode(&run->validation_codes, &run->bins->cuts, &fit->validation->features,
                           fit->job, error));
     PA_TRY(make_matrix(&run->training, run, &run->bins->training, error));
@@ -204,10 +205,11 @@ static pautoml_status boost(struct run *run, pautoml_error *error)
         bst_ulong size = 0;
         XGBOOST_TRY(
             XGBoosterSaveModelToBuffer(run->booster, "{\"format\":\"ubj\"}", &size, &bytes));
-        PA_TRY(pa_xgboost_import(trees, run->stopping.best_round * run->trees_a_round,
+        PA_TRY(pa_xgboost_import(trees, (run->stopping.count - 1) * run->trees_a_round,
                                  run->bins->cuts.count, bytes, size, error));
     }
-    return pa_trees_finish(trees, trees->count, &run->bins->cuts, error);
+    const size_t kept = pa_stopping_fade(&run->stopping, trees, run->trees_a_round);
+    return pa_trees_finish(trees, kept, &run->bins->cuts, error);
 }
 
 static pautoml_status fit_xgboost(void **model, struct pa_fit *fit, pautoml_error *error)
@@ -225,7 +227,7 @@ static pautoml_status fit_xgboost(void **model, struct pa_fit *fit, pautoml_erro
         XGDMatrixFree(run.training);
     }
     free(run.validation_codes.codes);
-    free(run.stopping.current);
+    pa_stopping_clear(&run.stopping);
     free(run.scratch);
     return status;
 }
