@@ -107,6 +107,21 @@ static size_t end_of_run(const uint32_t *keys, size_t count, size_t first)
     return end;
 }
 
+/* Bin `i` holds the keys from `firsts[i]` up to `firsts[i + 1]`. */
+static void place_bins(uint8_t *positions, const size_t *firsts, size_t bins, const uint32_t *keys)
+{
+    const size_t count = firsts[bins];
+    const double lowest = value_of(keys[0]);
+    const double spread = value_of(keys[count - 1]) - lowest;
+    for (size_t bin = 0; bin < bins; bin++) {
+        const size_t middle = (firsts[bin] + firsts[bin + 1]) / 2;
+        const double by_rank = (double)bin / (double)(bins - 1);
+        const double by_row = (double)middle / (double)count;
+        const double by_value = (value_of(keys[middle]) - lowest) / spread;
+        positions[bin + 1] = (uint8_t)(UINT8_MAX * (by_rank + by_row + by_value) / 3);
+    }
+}
+
 /* Shares the rows evenly between bins, but gives a value its own if it is common or there is room.
  * Returns the number of edges. */
 static size_t cut_column(float *edges, uint8_t *positions, const uint32_t *keys, size_t count)
@@ -128,9 +143,8 @@ static size_t cut_column(float *edges, uint8_t *positions, const uint32_t *keys,
         at = end;
     }
     firsts[made + 1] = count;
-    for (size_t bin = 0; made > 0 && bin <= made; bin++) {
-        const float by_row = (float)(firsts[bin] + firsts[bin + 1]) / (float)(2 * count);
-        positions[bin + 1] = (uint8_t)(UINT8_MAX * (by_row + (float)bin / (float)made) / 2);
+    if (made > 0) {
+        place_bins(positions, firsts, made + 1, keys);
     }
     return made;
 }

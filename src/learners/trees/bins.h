@@ -7,8 +7,9 @@
 struct pa_feature {
     bool categorical;
     bool has_missing;
-    /* Where each code lies between 0 and 255: the mean of its rank among codes and among rows.
-     * Coarser bins are cut evenly on this scale, so a common value keeps a bin of its own. */
+    /* Where each code lies between 0 and 255: by rank among codes, by rank among rows and by value,
+     * averaged. Coarser bins are cut evenly on this scale, so common values and tails keep theirs.
+     */
     uint8_t positions[PA_CODE_COUNT];
 };
 

@@ -207,6 +207,7 @@ static pautoml_status make_leaf(struct forest *forest, struct pa_node *leaf, pau
 static pautoml_status grow_tree(struct forest *forest, pautoml_error *error)
 {
     struct branch pending[MAX_DEPTH + 1] = {{.count = draw_rows(forest)}};
+
     size_t pending_count = 1;
     size_t node_count = 1;
     while (pending_count > 0) {

@@ -137,9 +137,28 @@ PA_INLINE struct candidate best_threshold(struct pa_splitter *splitter,
     return candidate;
 }
 
+/* The last code that goes left, drawn evenly over the values or else over their ranks. */
+PA_INLINE size_t random_code(const struct pa_cuts *cuts, struct range range, uint64_t fraction,
+                             bool by_value)
+{
+    const size_t choices = range.high - range.low;
+    if (!by_value) {
+        return range.low + (fraction * choices >> 32U);
+    }
+    const float *edges = &cuts->edges[cuts->starts[range.feature] + range.low - 1];
+    const float share = (float)fraction * 0x1p-32F;
+    const float value = edges[0] * (1 - share) + edges[choices - 1] * share;
+    size_t nearest = 0;
+    for (size_t open = choices; open > 1; open -= open / 2) {
+        const float *above = &edges[nearest + open / 2];
+        nearest += (open / 2) & -(size_t)(above[-1] / 2 + above[0] / 2 <= value);
+    }
+    return range.low + nearest;
+}
+
 PA_INLINE struct candidate random_threshold(struct pa_splitter *splitter,
                                             const struct pa_sample *sample, struct range range,
-                                            size_t width)
+                                            bool by_value, size_t width)
 {
     const uint8_t *codes = splitter->codes;
     const uint64_t bits = pa_random_bits(&splitter->random);
@@ -152,7 +171,7 @@ PA_INLINE struct candidate random_threshold(struct pa_splitter *splitter,
         split = pa_split_on(range.feature, PA_MISSING_CODE, PA_MISSING_CODE);
     } else {
         split = pa_split_on(range.feature, range.has_missing && (bits & 8U),
-                            range.low + (fraction * (range.high - range.low) >> 32U));
+                            random_code(&splitter->bins->cuts, range, fraction, by_value));
     }
     static const float is_left[] = {1, 0};
     float left[PA_MAX_WIDTH] = {0};
@@ -170,6 +189,9 @@ PA_INLINE struct pa_node choose(struct pa_splitter *splitter, const struct pa_sa
     uint32_t *features = splitter->features;
     const size_t total = splitter->bins->cuts.count;
     size_t constants = *constant_count;
+    /* Half of an extra tree's nodes follow the published method on raw values and one-hot levels.
+     * The rest draw a rank or a level, which outliers and rare levels do not sway. */
+    const bool published = pa_random_bits(&splitter->random) % 2 == 0;
     /* Constants come first, then the features tried here, then those not yet drawn. */
     for (size_t next = constants; next < total && next - constants < splitter->tries; next++) {
         const size_t drawn = next + pa_random_below(&splitter->random, total - next);
@@ -182,9 +204,10 @@ PA_INLINE struct pa_node choose(struct pa_splitter *splitter, const struct pa_sa
             features[constants++] = feature;
             continue;
         }
-        const struct candidate candidate = splitter->random_thresholds
-                                               ? random_threshold(splitter, sample, range, width)
-                                               : best_threshold(splitter, sample, range, width);
+        const struct candidate candidate =
+            splitter->random_thresholds && !(range.categorical && published)
+                ? random_threshold(splitter, sample, range, published, width)
+                : best_threshold(splitter, sample, range, width);
         best = candidate.gain > best.gain ? candidate : best;
     }
     *constant_count = constants;

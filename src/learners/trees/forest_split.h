@@ -12,6 +12,7 @@ struct pa_splitter {
     const struct pa_bins *bins;
     size_t tries; /* Features to compare at each node. */
     bool random_thresholds;
+
     struct pa_random random;
     uint32_t *features;                   /* All of them, in any order. */
     uint8_t *codes;                       /* Room for a node's rows. */
