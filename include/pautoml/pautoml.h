@@ -3,6 +3,7 @@
 #define PAUTOML_H
 
 #include <pautoml/common.h>
+#include <pautoml/design.h>
 #include <pautoml/interview.h>
 #include <pautoml/lowrank.h>
 #include <pautoml/matrix.h>

@@ -23,9 +23,7 @@ enum {
 };
 
 struct dataset {
-    size_t rows;
-    size_t features;
-    size_t classes;
+    struct pa_shape shape;
     struct strip *strips;
     size_t strip_count;
     size_t strip_capacity;
@@ -120,8 +118,8 @@ static pautoml_status copy_into(pautoml_matrix *copy, const pautoml_matrix *matr
     }
     for (size_t i = 0; i < matrix->dataset_names.count; i++) {
         const struct dataset *source = &matrix->datasets[i];
-        PA_TRY(pautoml_matrix_add_dataset(copy, matrix->dataset_names.items[i], source->rows,
-                                          source->features, source->classes, error));
+        PA_TRY(pautoml_matrix_add_dataset(copy, matrix->dataset_names.items[i], source->shape.rows,
+                                          source->shape.features, source->shape.classes, error));
         for (size_t strip = 0; strip < source->strip_count; strip++) {
             const struct strip *row = &source->strips[strip];
             PA_TRY(set_strip(&copy->datasets[i], strip, row->values, row->count, error));
@@ -176,8 +174,7 @@ pautoml_status pautoml_matrix_add_dataset(pautoml_matrix *matrix, const char *na
     if (!PA_RESERVE(matrix->datasets, matrix->dataset_capacity, index + 1)) {
         return PA_OUT_OF_MEMORY(error);
     }
-    matrix->datasets[index] =
-        (struct dataset){.rows = rows, .features = features, .classes = classes};
+    matrix->datasets[index] = (struct dataset){.shape = {rows, features, classes}};
     return add_name(&matrix->dataset_names, "dataset", name, error);
 }
 
@@ -266,9 +263,9 @@ pautoml_status pautoml_matrix_shape(const pautoml_matrix *matrix, size_t dataset
     PA_NOT_NULL(rows);
     PA_NOT_NULL(features);
     PA_NOT_NULL(classes);
-    *rows = matrix->datasets[dataset].rows;
-    *features = matrix->datasets[dataset].features;
-    *classes = matrix->datasets[dataset].classes;
+    *rows = matrix->datasets[dataset].shape.rows;
+    *features = matrix->datasets[dataset].shape.features;
+    *classes = matrix->datasets[dataset].shape.classes;
     return PAUTOML_OK;
 }
 
@@ -373,9 +370,21 @@ void pa_matrix_read_losses(const pautoml_matrix *matrix, size_t layer, size_t da
     }
 }
 
-void pa_matrix_read_seconds(const pautoml_matrix *matrix, size_t dataset, double *seconds)
+void pa_matrix_read_seconds(const pautoml_matrix *matrix, size_t dataset, double *seconds,
+                            bool *timed_out)
 {
     read_strip(matrix, SECONDS, dataset, seconds);
+    const struct strip *marks = strip_of(&matrix->datasets[dataset], MARKS);
+    for (size_t config = 0; config < matrix->configs.count; config++) {
+        const double mark = config < marks->count ? marks->values[config] : NAN;
+        seconds[config] = mark == PAUTOML_CELL_FAILED ? NAN : seconds[config];
+        timed_out[config] = mark == PAUTOML_CELL_TIMED_OUT && !isnan(seconds[config]);
+    }
+}
+
+struct pa_shape pa_matrix_shape(const pautoml_matrix *matrix, size_t dataset)
+{
+    return matrix->datasets[dataset].shape;
 }
 
 static void write_names(pautoml_writer *writer, const struct pa_names *names)
@@ -396,9 +405,9 @@ static pautoml_status pack(pautoml_writer *writer, const void *object, pautoml_e
     for (size_t i = 0; i < matrix->dataset_names.count; i++) {
         const struct dataset *dataset = &matrix->datasets[i];
         pautoml_write_text(writer, matrix->dataset_names.items[i]);
-        pautoml_write_u64(writer, dataset->rows);
-        pautoml_write_u64(writer, dataset->features);
-        pautoml_write_u64(writer, dataset->classes);
+        pautoml_write_u64(writer, dataset->shape.rows);
+        pautoml_write_u64(writer, dataset->shape.features);
+        pautoml_write_u64(writer, dataset->shape.classes);
         for (size_t strip = 0; strip < FIRST_LAYER + matrix->layers.count; strip++) {
             const struct strip *row = strip_of(dataset, strip);
             pautoml_write_u64(writer, row->count);

@@ -4,10 +4,32 @@
 
 #include <pautoml/matrix.h>
 
+#include <stdbool.h>
+
+/* Of a table. 0 is unknown, or regression for `classes`. */
+struct pa_shape {
+    size_t rows;
+    size_t features;
+    size_t classes;
+};
+
+/* Some of a matrix's datasets, and the layer that is being modelled. */
+struct pa_selection {
+    const pautoml_matrix *matrix;
+    size_t layer;
+    const size_t *datasets;
+    size_t count;
+};
+
+struct pa_shape pa_matrix_shape(const pautoml_matrix *matrix, size_t dataset);
+
 /* A failed cell reads as infinity; a missing or timed-out one as NaN. */
 void pa_matrix_read_losses(const pautoml_matrix *matrix, size_t layer, size_t dataset,
                            double *losses);
-void pa_matrix_read_seconds(const pautoml_matrix *matrix, size_t dataset, double *seconds);
+
+/* A failed cell reads as NaN: its seconds say little of a run that works. */
+void pa_matrix_read_seconds(const pautoml_matrix *matrix, size_t dataset, double *seconds,
+                            bool *timed_out);
 
 pautoml_status pa_check_index(const char *kind, size_t index, size_t count, pautoml_error *error);
 pautoml_status pa_check_row_length(size_t count, size_t configs, pautoml_error *error);

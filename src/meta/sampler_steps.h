@@ -19,6 +19,10 @@
  */
 size_t pa_sampler_suggest(const pautoml_sampler *sampler, const double *weights);
 
+/* `pautoml_sampler_next`, with such `weights`. */
+pautoml_status pa_sampler_next(pautoml_sampler *sampler, const double *weights, size_t *column,
+                               pautoml_error *error);
+
 /* Any column, suggested or not, and again if it moves to more rows. */
 pautoml_status pa_sampler_start(pautoml_sampler *sampler, size_t column, pautoml_error *error);
 
@@ -29,5 +33,7 @@ pautoml_status pa_sampler_record(pautoml_sampler *sampler, size_t column, double
 
 /* Borrowed. NULL unless the policy is the default. Tell it of columns through the sampler only. */
 struct pa_scenarios *pa_sampler_scenarios(const pautoml_sampler *sampler);
+
+pautoml_status pa_check_design_share(double share, pautoml_error *error);
 
 #endif

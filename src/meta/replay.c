@@ -1,0 +1,361 @@
+#include "base/error.h"
+#include "base/memory.h"
+#include "base/numeric.h"
+#include "base/random.h"
+#include "meta/model.h"
+#include "meta/sampler_steps.h"
+
+#include <pautoml/replay.h>
+
+enum {
+    DEFAULT_FOLDS = 10,
+    /* The most latent features that the Oboe and QR policies can then use. */
+    MODEL_RANK = 32,
+    /* One random order would be a noisy baseline. */
+    RANDOM_ORDERS = 20
+};
+
+struct pautoml_replay {
+    const pautoml_matrix *matrix;
+    size_t layer;
+    uint64_t seed;
+    bool relative;
+    size_t design_rank;
+    double design_share;
+    size_t count;     /* Of the datasets that have a finite loss, */
+    size_t *datasets; /* their indices, */
+    size_t *folds;    /* and their folds. */
+    size_t fold_count;
+    pautoml_lowrank **models;
+};
+
+/* One dataset, played as new. */
+struct game {
+    const pautoml_replay *replay;
+    pautoml_policy policy;
+    const pautoml_lowrank *model;
+    uint64_t seed;
+    struct pa_shape shape;
+    double *losses;
+    double *seconds;
+    double *playable; /* 1 or 0 for each column. */
+    double *scratch;
+    double lowest;
+    double worst;
+    double unit;
+};
+
+/* The budgets to play at: numbers of evaluations, or else shares of a row's seconds. */
+struct budgets {
+    const size_t *evaluations;
+    const double *shares;
+    size_t count;
+};
+
+static pautoml_status find_playable_datasets(pautoml_replay *replay, pautoml_error *error)
+{
+    const size_t datasets = pautoml_matrix_dataset_count(replay->matrix);
+    const size_t columns = pautoml_matrix_config_count(replay->matrix);
+    replay->datasets = PA_NEW(size_t, datasets);
+    PA_ALLOCATED(replay->datasets);
+    double *losses = PA_NEW(double, columns);
+    PA_ALLOCATED(losses);
+    for (size_t dataset = 0; dataset < datasets; dataset++) {
+        pa_matrix_read_losses(replay->matrix, replay->layer, dataset, losses);
+        replay->datasets[replay->count] = dataset;
+        replay->count += pa_keep_finite(losses, columns, losses) > 0;
+    }
+    free(losses);
+    if (replay->count < 2) {
+        return PA_FAIL(error, PAUTOML_ERR_DATA,
+                       "a replay needs at least 2 datasets with a loss, and the matrix has %zu",
+                       replay->count);
+    }
+    return PAUTOML_OK;
+}
+
+/* Sorts the datasets by a random key that a known shape's share, and counts the keys. */
+static size_t shuffle_groups(const pautoml_replay *replay, bool by_shape, struct pa_ranked *order)
+{
+    for (size_t i = 0; i < replay->count; i++) {
+        const struct pa_shape shape = pa_matrix_shape(replay->matrix, replay->datasets[i]);
+        const uint64_t key = by_shape && shape.rows > 0
+                                 ? pa_mix(pa_mix(replay->seed, shape.rows), shape.features)
+                                 : pa_mix(replay->seed, i);
+        order[i] = (struct pa_ranked){(double)key, i};
+    }
+    qsort(order, replay->count, sizeof *order, pa_compare_ranked);
+    size_t groups = 1;
+    for (size_t place = 1; place < replay->count; place++) {
+        groups += order[place].key != order[place - 1].key;
+    }
+    return groups;
+}
+
+static pautoml_status assign_folds(pautoml_replay *replay, size_t folds, pautoml_error *error)
+{
+    replay->folds = PA_NEW(size_t, replay->count);
+    PA_ALLOCATED(replay->folds);
+    struct pa_ranked *order = PA_NEW(struct pa_ranked, replay->count);
+    PA_ALLOCATED(order);
+    size_t groups = shuffle_groups(replay, true, order);
+    if (groups == 1) {
+        groups = shuffle_groups(replay, false, order);
+    }
+    replay->fold_count = pa_min_size(folds, groups);
+    for (size_t place = 0, group = 0; place < replay->count; place++) {
+        group += place > 0 && order[place].key != order[place - 1].key;
+        replay->folds[order[place].index] = group % replay->fold_count;
+    }
+    free(order);
+    return PAUTOML_OK;
+}
+
+static pautoml_status fit_models(pautoml_replay *replay, pautoml_error *error)
+{
+    replay->models = PA_NEW(pautoml_lowrank *, replay->fold_count);
+    PA_ALLOCATED(replay->models);
+    size_t *training = PA_NEW(size_t, replay->count);
+    PA_ALLOCATED(training);
+    pautoml_status status = PAUTOML_OK;
+    for (size_t fold = 0; status == PAUTOML_OK && fold < replay->fold_count; fold++) {
+        struct pa_selection selection = {replay->matrix, replay->layer, training, 0};
+        for (size_t i = 0; i < replay->count; i++) {
+            training[selection.count] = replay->datasets[i];
+            selection.count += replay->folds[i] != fold;
+        }
+        const size_t side =
+            pa_min_size(selection.count, pautoml_matrix_config_count(replay->matrix));
+        status =
+            pa_lowrank_fit(&replay->models[fold], &selection, pa_min_size(side, MODEL_RANK), error);
+    }
+    free(training);
+    return status;
+}
+
+static pautoml_status prepare(pautoml_replay *replay, size_t folds, pautoml_error *error)
+{
+    PA_TRY(find_playable_datasets(replay, error));
+    PA_TRY(assign_folds(replay, folds > 0 ? folds : DEFAULT_FOLDS, error));
+    return fit_models(replay, error);
+}
+
+pautoml_status pautoml_replay_create(pautoml_replay **out, const pautoml_matrix *matrix,
+                                     size_t layer, size_t folds, uint64_t seed,
+                                     pautoml_error *error)
+{
+    PA_CLEAR_OUT(out);
+    PA_NOT_NULL(matrix);
+    PA_TRY(pa_check_index("layer", layer, pautoml_matrix_layer_count(matrix), error));
+    PA_REQUIRE(folds != 1, "1 fold leaves nothing to learn from; give at least 2, or 0 for ten");
+    pautoml_replay *replay = PA_NEW(pautoml_replay, 1);
+    PA_ALLOCATED(replay);
+    *replay = (pautoml_replay){.matrix = matrix, .layer = layer, .seed = seed};
+    const pautoml_status status = prepare(replay, folds, error);
+    if (status != PAUTOML_OK) {
+        pautoml_replay_free(replay);
+        return status;
+    }
+    *out = replay;
+    return PAUTOML_OK;
+}
+
+void pautoml_replay_free(pautoml_replay *replay)
+{
+    if (replay == NULL) {
+        return;
+    }
+    for (size_t fold = 0; replay->models != NULL && fold < replay->fold_count; fold++) {
+        pautoml_lowrank_free(replay->models[fold]);
+    }
+    free(replay->models);
+    free(replay->datasets);
+    free(replay->folds);
+    free(replay);
+}
+
+pautoml_status pautoml_replay_set_relative(pautoml_replay *replay, int relative,
+                                           pautoml_error *error)
+{
+    PA_NOT_NULL(replay);
+    replay->relative = relative != 0;
+    return PAUTOML_OK;
+}
+
+pautoml_status pautoml_replay_set_design(pautoml_replay *replay, size_t rank, double share,
+                                         pautoml_error *error)
+{
+    PA_NOT_NULL(replay);
+    PA_REQUIRE(rank <= MODEL_RANK, "rank %zu is above a replay's limit of %d", rank, MODEL_RANK);
+    PA_TRY(pa_check_design_share(share, error));
+    replay->design_rank = rank;
+    replay->design_share = share;
+    return PAUTOML_OK;
+}
+
+/* A diverged cell is not taken as the worst, or one such first pick would swamp the mean. */
+static void measure_row(struct game *game)
+{
+    const size_t columns = game->model->columns;
+    const double size =
+        fmax(pa_typical_size(game->losses, columns, game->scratch), game->model->typical);
+    const size_t known = pa_keep_finite(game->losses, columns, game->scratch);
+    game->lowest = INFINITY;
+    game->worst = -INFINITY;
+    for (size_t k = 0; k < known; k++) {
+        const double loss = game->scratch[k];
+        game->lowest = fmin(game->lowest, loss);
+        game->worst = pa_is_diverged(loss, size) ? game->worst : fmax(game->worst, loss);
+    }
+    qsort(game->scratch, known, sizeof *game->scratch, pa_compare_doubles);
+    const double median = (game->scratch[(known - 1) / 2] + game->scratch[known / 2]) / 2;
+    /* Where half the columns tie for best, the worst sets the scale. */
+    const double spread =
+        (median > game->lowest ? fmin(median, game->worst) : game->worst) - game->lowest;
+    game->unit = game->replay->relative && spread > 0 ? spread : 1;
+}
+
+/* Returns the seconds that the row's playable cells took. */
+static double deal(struct game *game, size_t i, bool timed)
+{
+    const pautoml_replay *replay = game->replay;
+    const size_t dataset = replay->datasets[i];
+    game->model = replay->models[replay->folds[i]];
+    game->shape = pa_matrix_shape(replay->matrix, dataset);
+    pa_matrix_read_losses(replay->matrix, replay->layer, dataset, game->losses);
+    measure_row(game);
+    double total = 0;
+    for (size_t j = 0; j < game->model->columns; j++) {
+        game->seconds[j] = timed ? pautoml_matrix_seconds(replay->matrix, dataset, j) : NAN;
+        const bool ran = !isnan(game->losses[j]) ||
+                         pautoml_matrix_state(replay->matrix, dataset, j) == PAUTOML_CELL_TIMED_OUT;
+        game->playable[j] = ran && !(timed && isnan(game->seconds[j]));
+        total += timed && game->playable[j] > 0 ? game->seconds[j] : 0;
+    }
+    return total;
+}
+
+static pautoml_status set_up(pautoml_sampler *sampler, const struct game *game, double budget,
+                             bool timed, pautoml_error *error)
+{
+    const struct pa_shape shape = game->shape;
+    const size_t rank = pa_min_size(game->replay->design_rank, game->model->factors.rank);
+    PA_TRY(pautoml_sampler_set_design(sampler, rank, game->replay->design_share, error));
+    if (timed) {
+        return pautoml_sampler_set_time_budget(sampler, budget, shape.rows, shape.features,
+                                               shape.classes, error);
+    }
+    PA_TRY(pautoml_sampler_set_shape(sampler, shape.rows, shape.features, shape.classes, error));
+    return pautoml_sampler_set_count_budget(sampler, (size_t)budget, error);
+}
+
+/* Lowers `*best` to the best loss that the sampler finds within the budget. */
+static pautoml_status run(pautoml_sampler *sampler, const struct game *game, double budget,
+                          bool timed, double *best, pautoml_error *error)
+{
+    PA_TRY(set_up(sampler, game, budget, timed, error));
+    while (*best > game->lowest) {
+        size_t column = 0;
+        PA_TRY(pa_sampler_next(sampler, game->playable, &column, error));
+        if (column == PAUTOML_NOT_FOUND) {
+            break;
+        }
+        budget -= timed ? game->seconds[column] : 1;
+        if (budget < 0) {
+            break;
+        }
+        *best = fmin(*best, game->losses[column]);
+        PA_TRY(pa_sampler_record(sampler, column, game->losses[column], 0, game->seconds[column],
+                                 error));
+    }
+    return PAUTOML_OK;
+}
+
+static pautoml_status add_regret(struct game *game, double budget, bool timed, double *total,
+                                 pautoml_error *error)
+{
+    const int orders = game->policy == PAUTOML_POLICY_RANDOM ? RANDOM_ORDERS : 1;
+    for (int order = 0; order < orders; order++) {
+        pautoml_sampler *sampler = NULL;
+        PA_TRY(pautoml_sampler_create(&sampler, game->model, game->policy,
+                                      pa_mix(game->seed, (uint64_t)order), error));
+        double best = game->worst;
+        const pautoml_status status = run(sampler, game, budget, timed, &best, error);
+        pautoml_sampler_free(sampler);
+        PA_TRY(status);
+        *total += (best - game->lowest) / game->unit / orders;
+    }
+    return PAUTOML_OK;
+}
+
+static pautoml_status play_all(struct game *game, const struct budgets *budgets, double *regret,
+                               pautoml_error *error)
+{
+    const bool timed = budgets->shares != NULL;
+    size_t played = 0;
+    memset(regret, 0, budgets->count * sizeof *regret);
+    for (size_t i = 0; i < game->replay->count; i++) {
+        const double seconds = deal(game, i, timed);
+        if (timed && seconds == 0) {
+            continue;
+        }
+        game->seed = pa_mix(game->replay->seed, i);
+        played++;
+        for (size_t k = 0; k < budgets->count; k++) {
+            const double budget =
+                timed ? budgets->shares[k] * seconds
+                      : (double)pa_min_size(budgets->evaluations[k], game->model->columns);
+            PA_TRY(add_regret(game, budget, timed, &regret[k], error));
+        }
+    }
+    if (played == 0) {
+        return PA_FAIL(error, PAUTOML_ERR_DATA,
+                       "the matrix has no seconds to replay by; add them, or replay by count");
+    }
+    for (size_t k = 0; k < budgets->count; k++) {
+        regret[k] /= (double)played;
+    }
+    return PAUTOML_OK;
+}
+
+static pautoml_status play(const pautoml_replay *replay, pautoml_policy policy,
+                           const struct budgets *budgets, double *regret, pautoml_error *error)
+{
+    const size_t columns = pautoml_matrix_config_count(replay->matrix);
+    PA_REQUIRE(columns == replay->models[0]->columns,
+               "the matrix has changed since the replay was created; create it again");
+    double *values = PA_NEW(double, 4 * columns);
+    PA_ALLOCATED(values);
+    struct game game = {.replay = replay,
+                        .policy = policy,
+                        .losses = values,
+                        .seconds = values + columns,
+                        .playable = values + 2 * columns,
+                        .scratch = values + 3 * columns};
+    const pautoml_status status = play_all(&game, budgets, regret, error);
+    free(values);
+    return status;
+}
+
+pautoml_status pautoml_replay_by_count(const pautoml_replay *replay, pautoml_policy policy,
+                                       const size_t *evaluations, size_t count, double *regret,
+                                       pautoml_error *error)
+{
+    PA_NOT_NULL(replay);
+    PA_NOT_NULL(evaluations);
+    PA_NOT_NULL(regret);
+    return play(replay, policy, &(struct budgets){evaluations, NULL, count}, regret, error);
+}
+
+pautoml_status pautoml_replay_by_time(const pautoml_replay *replay, pautoml_policy policy,
+                                      const double *shares, size_t count, double *regret,
+                                      pautoml_error *error)
+{
+    PA_NOT_NULL(replay);
+    PA_NOT_NULL(shares);
+    PA_NOT_NULL(regret);
+    for (size_t k = 0; k < count; k++) {
+        PA_REQUIRE(shares[k] > 0, "a share of the time is %g; give more than 0", shares[k]);
+    }
+    return play(replay, policy, &(struct budgets){NULL, shares, count}, regret, error);
+}
