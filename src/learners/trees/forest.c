@@ -298,8 +298,10 @@ static pautoml_status grow_trees(struct forest *forest, size_t *whole, pautoml_e
             break;
         }
         pa_trees_accumulate(trees, (*whole)++, &forest->validation, forest->validation_sums);
-        if ((pa_trees_bytes(trees) - before) * forest->settings.trees > TARGET_BYTES) {
-            forest->min_split += 1 + forest->min_split / 4;
+        const double excess =
+            (double)((pa_trees_bytes(trees) - before) * forest->settings.trees) / TARGET_BYTES;
+        if (excess > 1) {
+            forest->min_split = (size_t)ceil((double)forest->min_split * excess);
         }
     }
     return *whole > 0 ? PAUTOML_OK : pa_trees_out_of_time(error);
