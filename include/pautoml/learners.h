@@ -36,6 +36,14 @@ typedef struct pautoml_automl pautoml_automl;
 PAUTOML_API pautoml_status pautoml_automl_create(pautoml_automl **out, const pautoml_table *table,
                                                  const pautoml_task *task, double seconds,
                                                  pautoml_error *error);
+
+/** The same over only the starting points of `catalog`, with no prior and no budget yet. Keys that
+ * they leave out take their initial values. */
+PAUTOML_API pautoml_status pautoml_automl_create_catalog(pautoml_automl **out,
+                                                         const pautoml_table *table,
+                                                         const pautoml_task *task,
+                                                         const pautoml_space *catalog,
+                                                         pautoml_error *error);
 PAUTOML_API void pautoml_automl_free(pautoml_automl *automl);
 
 /** Borrowed, with the trainer and the embedded prior set. Set its objective, judge or budget, then

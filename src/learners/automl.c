@@ -60,8 +60,8 @@ static pautoml_status prepare_trainer(struct pa_trainer *trainer, const pautoml_
     return PAUTOML_OK;
 }
 
-static pautoml_status set_up(pautoml_automl *automl, const pautoml_task *task, double seconds,
-                             pautoml_error *error)
+static pautoml_status set_up(pautoml_automl *automl, const pautoml_task *task,
+                             const pautoml_space *catalog, double seconds, pautoml_error *error)
 {
     const double started = pautoml_clock();
     const bool classify = pautoml_task_class_count(task) > 0;
@@ -70,7 +70,7 @@ static pautoml_status set_up(pautoml_automl *automl, const pautoml_task *task, d
     pautoml_space *space = NULL;
     pautoml_status status = pautoml_task_copy(&copy, task, error);
     if (status == PAUTOML_OK) {
-        status = pa_catalog_space(&space, classify, error);
+        status = pa_catalog_space(&space, catalog, classify, error);
     }
     if (status == PAUTOML_OK) {
         status = create_search(automl, copy, space, seconds, error);
@@ -85,6 +85,25 @@ static pautoml_status set_up(pautoml_automl *automl, const pautoml_task *task, d
     return pautoml_search_set_time_budget(automl->search, left, error);
 }
 
+static pautoml_status create(pautoml_automl **out, const pautoml_table *table,
+                             const pautoml_task *task, const pautoml_space *catalog, double seconds,
+                             pautoml_error *error)
+{
+    PA_REQUIRE(pautoml_task_row_count(task) == table->rows,
+               "the task has %zu rows, but the table has %zu", pautoml_task_row_count(task),
+               table->rows);
+    pautoml_automl *automl = PA_NEW(pautoml_automl, 1);
+    PA_ALLOCATED(automl);
+    automl->table = table;
+    const pautoml_status status = set_up(automl, task, catalog, seconds, error);
+    if (status != PAUTOML_OK) {
+        pautoml_automl_free(automl);
+        return status;
+    }
+    *out = automl;
+    return PAUTOML_OK;
+}
+
 pautoml_status pautoml_automl_create(pautoml_automl **out, const pautoml_table *table,
                                      const pautoml_task *task, double seconds, pautoml_error *error)
 {
@@ -92,19 +111,18 @@ pautoml_status pautoml_automl_create(pautoml_automl **out, const pautoml_table *
     PA_NOT_NULL(table);
     PA_NOT_NULL(task);
     PA_REQUIRE(seconds > 0, "the time budget is %g seconds; it must be above 0", seconds);
-    PA_REQUIRE(pautoml_task_row_count(task) == table->rows,
-               "the task has %zu rows, but the table has %zu", pautoml_task_row_count(task),
-               table->rows);
-    pautoml_automl *automl = PA_NEW(pautoml_automl, 1);
-    PA_ALLOCATED(automl);
-    automl->table = table;
-    const pautoml_status status = set_up(automl, task, seconds, error);
-    if (status != PAUTOML_OK) {
-        pautoml_automl_free(automl);
-        return status;
-    }
-    *out = automl;
-    return PAUTOML_OK;
+    return create(out, table, task, NULL, seconds, error);
+}
+
+pautoml_status pautoml_automl_create_catalog(pautoml_automl **out, const pautoml_table *table,
+                                             const pautoml_task *task, const pautoml_space *catalog,
+                                             pautoml_error *error)
+{
+    PA_CLEAR_OUT(out);
+    PA_NOT_NULL(table);
+    PA_NOT_NULL(task);
+    PA_NOT_NULL(catalog);
+    return create(out, table, task, catalog, INFINITY, error);
 }
 
 void pautoml_automl_free(pautoml_automl *automl)

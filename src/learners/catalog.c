@@ -98,9 +98,38 @@ static pautoml_status add_starts(pautoml_space *space, bool classify, pautoml_er
     return PAUTOML_OK;
 }
 
-pautoml_status pa_catalog_space(pautoml_space **out, bool classify, pautoml_error *error)
+/* Passing each through the whole space checks its keys and completes them. */
+static pautoml_status add_chosen(pautoml_space *catalog, pautoml_space *whole,
+                                 const pautoml_space *chosen, bool classify, pautoml_error *error)
+{
+    PA_TRY(add_steps(whole, classify, error));
+    for (size_t i = 0; i < pautoml_space_start_count(chosen); i++) {
+        const pautoml_config *config = pautoml_space_start(chosen, i);
+        const struct pa_learner *learner = pa_find_learner(pautoml_config_value(config, "model"));
+        if (learner != NULL && !suits(learner, classify)) {
+            continue;
+        }
+        const char *name = pautoml_space_start_name(chosen, i);
+        PA_TRY(pautoml_space_add_start(whole, name, pautoml_config_text(config), error));
+        config = pautoml_space_start(whole, pautoml_space_start_count(whole) - 1);
+        PA_TRY(pautoml_space_add_start(catalog, name, pautoml_config_text(config), error));
+    }
+    PA_REQUIRE(pautoml_space_start_count(catalog) > 0,
+               "the catalog has no starting point that suits this task; add one");
+    return PAUTOML_OK;
+}
+
+pautoml_status pa_catalog_space(pautoml_space **out, const pautoml_space *chosen, bool classify,
+                                pautoml_error *error)
 {
     PA_TRY(pautoml_space_create(out, error));
-    PA_TRY(add_steps(*out, classify, error));
-    return add_starts(*out, classify, error);
+    if (chosen == NULL) {
+        PA_TRY(add_steps(*out, classify, error));
+        return add_starts(*out, classify, error);
+    }
+    pautoml_space *whole = NULL;
+    PA_TRY(pautoml_space_create(&whole, error));
+    const pautoml_status status = add_chosen(*out, whole, chosen, classify, error);
+    pautoml_space_free(whole);
+    return status;
 }

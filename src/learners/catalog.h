@@ -7,8 +7,9 @@
 /* NULL for an unknown name, or a NULL one. */
 const struct pa_learner *pa_find_learner(const char *name);
 
-/* Each starting point is named by its text as its family lists it. Free `*out` even after a
- * failure. */
-pautoml_status pa_catalog_space(pautoml_space **out, bool classify, pautoml_error *error);
+/* The whole space, each starting point named by its text as its family lists it. Given `chosen`, a
+ * fixed catalog of its starting points instead. Free `*out` even after a failure. */
+pautoml_status pa_catalog_space(pautoml_space **out, const pautoml_space *chosen, bool classify,
+                                pautoml_error *error);
 
 #endif

@@ -11,7 +11,7 @@ extern const struct pa_learner pa_kernel_learner;
 extern const struct pa_learner pa_neighbours_learner;
 extern const struct pa_learner pa_bayes_learner;
 
-static inline double pa_setting(const struct pa_fit *fit, const char *key)
+static inline double pa_hyperparameter(const struct pa_fit *fit, const char *key)
 {
     return pautoml_config_number(fit->config, key, 0);
 }

@@ -173,7 +173,7 @@ static pautoml_status fit_linear(void **model, struct pa_fit *fit, pautoml_error
     PA_TRY(pa_network_init(network, fit->training, 0, 0, error));
     struct pa_layer *layer = &network->layers[0];
     struct regression regression = {.fit = fit,
-                                    .penalty = pa_setting(fit, "linear.penalty"),
+                                    .penalty = pa_hyperparameter(fit, "linear.penalty"),
                                     .layer = layer,
                                     .scores = PA_NEW(float, BLOCK_ROWS * layer->stride)};
     float *point = PA_NEW(float, (layer->inputs + 1) * layer->outputs);

@@ -12,6 +12,8 @@
 #include "learners/dense/family.h"
 #include "learners/dense/network.h"
 #include "learners/dense/scores.h"
+#include "learners/dense/slices.h"
+#include "learners/trees/stopping.h"
 
 #define MOMENTUM 0.9F
 #define SQUARE_MOMENTUM 0.95F
@@ -19,11 +21,10 @@
 #define GAIN_DECAY 0.03F
 #define MIN_GAIN 1e-3F
 #define MAX_BATCH 384
-#define MAX_VALIDATION_ROWS 4096
-#define MAX_STEPS_BETWEEN_CHECKS 200
+#define CHECKS 24
 
-/* It stops at twice the share of the schedule where it last improved, plus this. */
-#define PATIENCE 0.25
+/* It stops after this many checks without progress. */
+#define PATIENCE 8
 
 /* The dropout pattern is this much longer than a layer's outputs, and read from a random start. */
 #define MASK_SLACK 1024
@@ -35,7 +36,8 @@
 #define TIME_SHARE 0.8
 
 struct training {
-    const struct pa_fit *fit;
+    struct pa_fit *fit;
+    struct pa_stopping stopping;
     struct pa_random random;
     double rate;
     double decay;
@@ -71,36 +73,30 @@ struct adam {
 
 /* ---- Setting up ---- */
 
-static float *take(float **next, size_t count)
-{
-    *next += pa_padded(count);
-    return *next - pa_padded(count);
-}
-
 static pautoml_status allocate_buffers(struct training *t, pautoml_error *error)
 {
     const size_t columns = t->weights.layers[0].inputs;
+    const size_t depth = t->weights.depth;
     const size_t widest =
-        pa_max_size(t->weights.layers[0].stride, t->weights.layers[t->weights.depth - 1].stride);
+        pa_max_size(t->weights.layers[0].stride, t->weights.layers[depth - 1].stride);
     const size_t block = t->batch * widest;
+    float *outputs = NULL;
+    float *slopes = NULL;
+    const struct pa_slice slices[] = {
+        {&t->gains, columns},           {&t->gain_means, columns},
+        {&t->gain_squares, columns},    {&t->inputs, t->batch * columns},
+        {&outputs, depth * block},      {&slopes, depth * block},
+        {&t->carried, block},           {&t->transposed, widest * t->weights.layers[0].stride},
+        {&t->mask, block + MASK_SLACK},
+    };
+    t->buffers = pa_allocate_slices(slices, PA_COUNT_OF(slices));
     t->order = PA_NEW(uint32_t, t->fit->training->features.rows);
-    t->buffers =
-        PA_NEW(float, (3 + t->batch) * pa_padded(columns) + (2 * t->weights.depth + 2) * block +
-                          widest * widest + MASK_SLACK);
-    PA_ALLOCATED(t->order);
     PA_ALLOCATED(t->buffers);
-    float *next = t->buffers;
-    t->gains = take(&next, columns);
-    t->gain_means = take(&next, columns);
-    t->gain_squares = take(&next, columns);
-    t->inputs = take(&next, t->batch * columns);
-    for (size_t i = 0; i < t->weights.depth; i++) {
-        t->outputs[i] = take(&next, block);
-        t->slopes[i] = take(&next, block);
+    PA_ALLOCATED(t->order);
+    for (size_t i = 0; i < depth; i++) {
+        t->outputs[i] = outputs + i * block;
+        t->slopes[i] = slopes + i * block;
     }
-    t->carried = take(&next, block);
-    t->transposed = take(&next, widest * widest);
-    t->mask = next;
     return PAUTOML_OK;
 }
 
@@ -123,6 +119,7 @@ static void initialise(struct training *t, double dropout)
         }
     }
     pa_baseline_scores(t->fit->training, pa_layer_bias(&t->weights.layers[t->weights.depth - 1]));
+    pa_baseline_scores(t->fit->training, pa_layer_bias(&t->average.layers[t->weights.depth - 1]));
     for (size_t j = 0; j < t->weights.layers[0].inputs; j++) {
         t->gains[j] = 1;
     }
@@ -138,23 +135,27 @@ static pautoml_status set_up(struct training *t, struct pa_network *best, pautom
 {
     const struct pa_fit *fit = t->fit;
     const double rows = (double)fit->training->features.rows;
-    const double epochs = pa_setting(fit, "mlp.epochs") * fmin(1, sqrt(FULL_EPOCH_ROWS / rows));
-    t->rate = pa_setting(fit, "mlp.rate");
-    t->decay = pa_setting(fit, "mlp.decay");
-    t->gain_rate = pa_setting(fit, "mlp.gains");
+    const double epochs =
+        pa_hyperparameter(fit, "mlp.epochs") * fmin(1, sqrt(FULL_EPOCH_ROWS / rows));
+    t->rate = pa_hyperparameter(fit, "mlp.rate");
+    t->decay = pa_hyperparameter(fit, "mlp.decay");
+    t->gain_rate = pa_hyperparameter(fit, "mlp.gains");
     t->batch = (size_t)fmin(rows, fmin(6 * ceil(sqrt(rows) / 3), MAX_BATCH));
     t->steps = (size_t)ceil(fmax(epochs, 1) * rows / (double)t->batch);
     t->averaging = pa_clamp(25 / (double)t->steps, 0.002, 0.5);
 
-    const size_t layers = (size_t)pa_clamp(pa_setting(fit, "mlp.layers"), 1, PA_MAX_LAYERS - 1);
-    const size_t width = pa_padded((size_t)pa_setting(fit, "mlp.width"));
+    const size_t layers =
+        (size_t)pa_clamp(pa_hyperparameter(fit, "mlp.layers"), 1, PA_MAX_LAYERS - 1);
+    const size_t width = pa_padded((size_t)pa_hyperparameter(fit, "mlp.width"));
     struct pa_network *networks[] = {&t->weights, &t->gradient, &t->mean,
                                      &t->square,  &t->average,  best};
     for (size_t i = 0; i < PA_COUNT_OF(networks); i++) {
         PA_TRY(pa_network_init(networks[i], fit->training, layers, width, error));
     }
     PA_TRY(allocate_buffers(t, error));
-    initialise(t, pa_setting(fit, "mlp.dropout"));
+    PA_TRY(pa_stopping_init(&t->stopping, t->fit, 1, error));
+    t->stopping.patience = PATIENCE;
+    initialise(t, pa_hyperparameter(fit, "mlp.dropout"));
     return PAUTOML_OK;
 }
 
@@ -311,61 +312,48 @@ static void update(struct training *t, size_t step, double progress)
 
 /* ---- The whole run ---- */
 
-struct record {
-    struct pa_network *network;
-    double loss;
-    double progress;
-};
-
-static pautoml_status keep_if_best(const struct training *t, struct record *best, double progress,
-                                   pautoml_error *error)
+/* Keeps the average if it is the best so far. */
+static pautoml_status check(struct training *t, size_t number, struct pa_network *best, bool *go_on,
+                            pautoml_error *error)
 {
-    double loss = 0;
-    PA_TRY(pa_network_loss(&t->average, t->fit->validation, MAX_VALIDATION_ROWS, &loss, error));
-    if (loss < best->loss) {
-        best->loss = loss;
-        best->progress = progress;
-        for (size_t i = 0; i < t->average.depth; i++) {
-            const struct pa_layer *layer = &t->average.layers[i];
-            memcpy(best->network->layers[i].weights, layer->weights,
-                   pa_layer_size(layer) * sizeof(float));
-        }
+    PA_TRY(
+        pa_network_predict(&t->average, &t->fit->validation->features, t->stopping.current, error));
+    *go_on = pa_stopping_check(&t->stopping, number);
+    for (size_t i = 0; t->stopping.best_round == number && i < best->depth; i++) {
+        const struct pa_layer *layer = &t->average.layers[i];
+        memcpy(best->layers[i].weights, layer->weights, pa_layer_size(layer) * sizeof(float));
     }
     return PAUTOML_OK;
 }
 
-static pautoml_status train(struct training *t, struct pa_network *network, pautoml_error *error)
+static pautoml_status train(struct training *t, struct pa_network *best, pautoml_error *error)
 {
+    const pautoml_job *job = t->fit->job;
     const size_t rows = t->fit->training->features.rows;
     const size_t batches = rows / t->batch;
-    const size_t check_every = pa_min_size(batches, MAX_STEPS_BETWEEN_CHECKS);
+    const double checks = fmin(CHECKS, ceil((double)t->steps / (double)batches));
     const double started = pautoml_clock();
-    struct record best = {network, INFINITY, 0};
     double progress = 0;
-    size_t step = 0;
-    while (progress < fmin(1, 2 * best.progress + PATIENCE) &&
-           !pautoml_job_should_stop(t->fit->job)) {
+    size_t checked = 0;
+    bool go_on = true;
+    PA_TRY(pa_check_time(job, error));
+    PA_TRY(check(t, checked, best, &go_on, error));
+    for (size_t step = 0; go_on; step++) {
         if (step % batches == 0) {
             pa_shuffle(&t->random, t->order, rows);
         }
         forward(t, t->order + step % batches * t->batch);
         backward(t);
-        update(t, step++, progress);
-        progress = fmax((double)step / (double)t->steps,
-                        (pautoml_clock() - started) / (TIME_SHARE * t->fit->job->seconds));
-        if (step % check_every == 0) {
-            PA_TRY(keep_if_best(t, &best, progress, error));
+        update(t, step, progress);
+        progress = fmax((double)(step + 1) / (double)t->steps,
+                        (pautoml_clock() - started) / (TIME_SHARE * job->seconds));
+        const bool is_last = progress >= 1 || pautoml_job_should_stop(job);
+        if (is_last || progress * checks >= (double)(checked + 1)) {
+            PA_TRY(check(t, ++checked, best, &go_on, error));
         }
+        go_on = go_on && !is_last;
     }
-    if (step == 0) {
-        return PA_FAIL(error, PAUTOML_ERR_CANCELLED, "ran out of time");
-    }
-    if (step % check_every != 0) {
-        PA_TRY(keep_if_best(t, &best, progress, error));
-    }
-    return isfinite(best.loss)
-               ? PAUTOML_OK
-               : PA_FAIL(error, PAUTOML_ERR_NUMERIC, "the perceptron diverged; lower mlp.rate");
+    return PAUTOML_OK;
 }
 
 static pautoml_status fit_mlp(void **model, struct pa_fit *fit, pautoml_error *error)
@@ -382,6 +370,7 @@ static pautoml_status fit_mlp(void **model, struct pa_fit *fit, pautoml_error *e
     pa_network_clear(&t.mean);
     pa_network_clear(&t.square);
     pa_network_clear(&t.average);
+    free(t.stopping.current);
     free(t.order);
     free(t.buffers);
     return status;

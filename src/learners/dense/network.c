@@ -82,31 +82,6 @@ pautoml_status pa_network_predict(const void *model, const struct pa_features *f
     return PAUTOML_OK;
 }
 
-pautoml_status pa_network_loss(const struct pa_network *network, const struct pa_examples *examples,
-                               size_t most_rows, double *loss, pautoml_error *error)
-{
-    const struct pa_features *features = &examples->features;
-    const size_t skip = (features->rows + most_rows - 1) / most_rows;
-    const size_t count = (features->rows + skip - 1) / skip;
-    float *activations = allocate_activations(network, count);
-    PA_ALLOCATED(activations);
-    double total = 0;
-    for (size_t first = 0; first < count; first += PA_BLOCK_ROWS) {
-        const size_t rows = pa_min_size(PA_BLOCK_ROWS, count - first);
-        uint32_t indices[PA_BLOCK_ROWS];
-        for (size_t i = 0; i < rows; i++) {
-            indices[i] = (uint32_t)((first + i) * skip);
-        }
-        float *scores = forward(network, features->values + first * skip * features->columns,
-                                skip * features->columns, rows, activations);
-        total += pa_scores_to_slopes(examples, indices, rows, scores,
-                                     network->layers[network->depth - 1].stride);
-    }
-    free(activations);
-    *loss = total / (double)count;
-    return PAUTOML_OK;
-}
-
 size_t pa_network_bytes(const void *model)
 {
     const struct pa_network *network = model;

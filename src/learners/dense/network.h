@@ -27,10 +27,6 @@ pautoml_status pa_network_init(struct pa_network *network, const struct pa_examp
                                size_t hidden_layers, size_t width, pautoml_error *error);
 void pa_network_clear(struct pa_network *network);
 
-/* The mean loss on up to `most_rows` of the examples. */
-pautoml_status pa_network_loss(const struct pa_network *network, const struct pa_examples *examples,
-                               size_t most_rows, double *loss, pautoml_error *error);
-
 /* For `struct pa_learner`. */
 pautoml_status pa_network_predict(const void *model, const struct pa_features *features,
                                   float *predictions, pautoml_error *error);

@@ -54,3 +54,29 @@ void pa_solve(const float *factor, size_t size, float *right, size_t count, size
     }
     pautoml_blas_leave();
 }
+
+void pa_invert_factor(float *factor, size_t size)
+{
+    pautoml_blas_enter();
+    LAPACKE_strtri_work(LAPACK_COL_MAJOR, 'L', 'N', (lapack_int)size, factor,
+                        (lapack_int)pa_padded(size));
+    pautoml_blas_leave();
+}
+
+void pa_multiply_by_upper(float *out, const float *left, size_t rows, const float *upper,
+                          size_t size)
+{
+    const size_t stride = pa_padded(size);
+    for (size_t column = 0; column < stride; column += PANEL) {
+        pa_multiply(&(struct pa_product){.rows = rows,
+                                         .depth = pa_min_size(column + PANEL, size),
+                                         .columns = pa_min_size(PANEL, stride - column),
+                                         .left = left,
+                                         .left_row_stride = stride,
+                                         .left_depth_stride = 1,
+                                         .right = upper + column,
+                                         .right_stride = stride,
+                                         .out = out + column,
+                                         .out_stride = stride});
+    }
+}

@@ -15,4 +15,11 @@ bool pa_factorize(float *matrix, size_t size);
 /* Replaces the [size][count] matrix B by the solution of U'U X = B. */
 void pa_solve(const float *factor, size_t size, float *right, size_t count, size_t stride);
 
+/* Replaces U by its inverse. */
+void pa_invert_factor(float *factor, size_t size);
+
+/* Fills [rows][padded size] with `left` times a matrix that is 0 below its diagonal. */
+void pa_multiply_by_upper(float *out, const float *left, size_t rows, const float *upper,
+                          size_t size);
+
 #endif
