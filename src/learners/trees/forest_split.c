@@ -192,8 +192,10 @@ PA_INLINE struct pa_node choose(struct pa_splitter *splitter, const struct pa_sa
     /* Half of an extra tree's nodes follow the published method on raw values and one-hot levels.
      * The rest draw a rank or a level, which outliers and rare levels do not sway. */
     const bool published = pa_random_bits(&splitter->random) % 2 == 0;
+    /* Every split of two rows is as good as any other. */
+    const size_t tries = sample->count > 2 ? splitter->tries : 1;
     /* Constants come first, then the features tried here, then those not yet drawn. */
-    for (size_t next = constants; next < total && next - constants < splitter->tries; next++) {
+    for (size_t next = constants; next < total && next - constants < tries; next++) {
         const size_t drawn = next + pa_random_below(&splitter->random, total - next);
         const uint32_t feature = features[drawn];
         features[drawn] = features[next];
