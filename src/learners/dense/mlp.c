@@ -2,8 +2,8 @@
  * A multilayer perceptron, trained by AdamW on a falling schedule.
  *
  * Each input has a learned gain, which lets the network shut out useless features as trees do
- * (Holzmueller et al., 2024). What is kept is a running average of the weights, at the point where
- * it did best on the validation rows.
+ * (Holzmueller et al., 2024). What is kept is an average of the weights over the run, which favours
+ * the stretch where they did best on the validation rows.
  */
 #include "base/error.h"
 #include "base/memory.h"
@@ -22,6 +22,7 @@
 #define MIN_GAIN 1e-3F
 #define MAX_BATCH 384
 #define CHECKS 24
+#define LEAST_SHARE 1e-4
 
 /* It stops after this many checks without progress. */
 #define PATIENCE 8
@@ -119,7 +120,10 @@ static void initialise(struct training *t, double dropout)
         }
     }
     pa_baseline_scores(t->fit->training, pa_layer_bias(&t->weights.layers[t->weights.depth - 1]));
-    pa_baseline_scores(t->fit->training, pa_layer_bias(&t->average.layers[t->weights.depth - 1]));
+    for (size_t i = 0; i < t->weights.depth; i++) {
+        const struct pa_layer *layer = &t->weights.layers[i];
+        memcpy(t->average.layers[i].weights, layer->weights, pa_layer_size(layer) * sizeof(float));
+    }
     for (size_t j = 0; j < t->weights.layers[0].inputs; j++) {
         t->gains[j] = 1;
     }
@@ -131,7 +135,7 @@ static void initialise(struct training *t, double dropout)
     }
 }
 
-static pautoml_status set_up(struct training *t, struct pa_network *best, pautoml_error *error)
+static pautoml_status set_up(struct training *t, struct pa_network *result, pautoml_error *error)
 {
     const struct pa_fit *fit = t->fit;
     const double rows = (double)fit->training->features.rows;
@@ -148,12 +152,12 @@ static pautoml_status set_up(struct training *t, struct pa_network *best, pautom
         (size_t)pa_clamp(pa_hyperparameter(fit, "mlp.layers"), 1, PA_MAX_LAYERS - 1);
     const size_t width = pa_padded((size_t)pa_hyperparameter(fit, "mlp.width"));
     struct pa_network *networks[] = {&t->weights, &t->gradient, &t->mean,
-                                     &t->square,  &t->average,  best};
+                                     &t->square,  &t->average,  result};
     for (size_t i = 0; i < PA_COUNT_OF(networks); i++) {
         PA_TRY(pa_network_init(networks[i], fit->training, layers, width, error));
     }
     PA_TRY(allocate_buffers(t, error));
-    PA_TRY(pa_stopping_init(&t->stopping, t->fit, 1, error));
+    PA_TRY(pa_stopping_init(&t->stopping, t->fit, 1, CHECKS + 1, error));
     t->stopping.patience = PATIENCE;
     initialise(t, pa_hyperparameter(fit, "mlp.dropout"));
     return PAUTOML_OK;
@@ -312,21 +316,33 @@ static void update(struct training *t, size_t step, double progress)
 
 /* ---- The whole run ---- */
 
-/* Keeps the average if it is the best so far. */
-static pautoml_status check(struct training *t, size_t number, struct pa_network *best, bool *go_on,
-                            pautoml_error *error)
+PA_VECTORIZED static void blend(const struct pa_layer *kept, const struct pa_layer *layer,
+                                float share)
+{
+    for (size_t i = 0; i < pa_layer_size(layer); i++) {
+        kept->weights[i] += share * (layer->weights[i] - kept->weights[i]);
+    }
+}
+
+/* Blends the running average into the result, in proportion to its validation likelihood. */
+static pautoml_status check(struct training *t, size_t number, struct pa_network *result,
+                            bool *go_on, pautoml_error *error)
 {
     PA_TRY(
         pa_network_predict(&t->average, &t->fit->validation->features, t->stopping.current, error));
     *go_on = pa_stopping_check(&t->stopping, number);
-    for (size_t i = 0; t->stopping.best_round == number && i < best->depth; i++) {
-        const struct pa_layer *layer = &t->average.layers[i];
-        memcpy(best->layers[i].weights, layer->weights, pa_layer_size(layer) * sizeof(float));
+    const struct pa_checkpoint *checkpoints = t->stopping.checkpoints;
+    double odds = 0;
+    for (size_t i = 0; i <= number; i++) {
+        odds += exp(checkpoints[number].surprise - checkpoints[i].surprise);
+    }
+    for (size_t i = 0; odds < 1 / LEAST_SHARE && i < result->depth; i++) {
+        blend(&result->layers[i], &t->average.layers[i], (float)(1 / odds));
     }
     return PAUTOML_OK;
 }
 
-static pautoml_status train(struct training *t, struct pa_network *best, pautoml_error *error)
+static pautoml_status train(struct training *t, struct pa_network *result, pautoml_error *error)
 {
     const pautoml_job *job = t->fit->job;
     const size_t rows = t->fit->training->features.rows;
@@ -337,7 +353,7 @@ static pautoml_status train(struct training *t, struct pa_network *best, pautoml
     size_t checked = 0;
     bool go_on = true;
     PA_TRY(pa_check_time(job, error));
-    PA_TRY(check(t, checked, best, &go_on, error));
+    PA_TRY(check(t, checked, result, &go_on, error));
     for (size_t step = 0; go_on; step++) {
         if (step % batches == 0) {
             pa_shuffle(&t->random, t->order, rows);
@@ -349,7 +365,7 @@ static pautoml_status train(struct training *t, struct pa_network *best, pautoml
                         (pautoml_clock() - started) / (TIME_SHARE * job->seconds));
         const bool is_last = progress >= 1 || pautoml_job_should_stop(job);
         if (is_last || progress * checks >= (double)(checked + 1)) {
-            PA_TRY(check(t, ++checked, best, &go_on, error));
+            PA_TRY(check(t, ++checked, result, &go_on, error));
         }
         go_on = go_on && !is_last;
     }
@@ -370,7 +386,7 @@ static pautoml_status fit_mlp(void **model, struct pa_fit *fit, pautoml_error *e
     pa_network_clear(&t.mean);
     pa_network_clear(&t.square);
     pa_network_clear(&t.average);
-    free(t.stopping.current);
+    pa_stopping_clear(&t.stopping);
     free(t.order);
     free(t.buffers);
     return status;
