@@ -26,6 +26,7 @@ function(pautoml_test_area area)
       PAUTOML_COMMAND="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/pautoml")
     set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
     add_test(NAME ${name} COMMAND ${name})
+    set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
   endforeach()
 endfunction()
 
