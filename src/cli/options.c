@@ -84,6 +84,18 @@ static pautoml_status append(struct cli_list *list, const char *item, pautoml_er
     return PAUTOML_OK;
 }
 
+static pautoml_status join(char **names, const char *more, pautoml_error *error)
+{
+    char *joined = NULL;
+    if (asprintf(&joined, "%s%s%s", *names != NULL ? *names : "", *names != NULL ? "," : "", more) <
+        0) {
+        return PA_OUT_OF_MEMORY(error);
+    }
+    free(*names);
+    *names = joined;
+    return PAUTOML_OK;
+}
+
 static pautoml_status read_whole(size_t *out, const struct cli_option *option, const char *text,
                                  pautoml_error *error)
 {
@@ -121,6 +133,8 @@ static pautoml_status store(void *field, const struct cli_option *option, const 
     PA_REQUIRE(strchr(option->value, '|') == NULL || cli_choice(option->value, text) != SIZE_MAX,
                "--%s takes one of %s, not \"%s\"", option->name, option->value, text);
     switch (option->kind) {
+    case CLI_NAMES:
+        return join(field, text, error);
     case CLI_LIST:
         return append(field, text, error);
     case CLI_WHOLE:
@@ -204,9 +218,11 @@ static void free_lists(const struct parser *parser)
     for (size_t g = 0; has_group(parser->command, g); g++) {
         const struct cli_group *group = &parser->command->groups[g];
         for (const struct cli_option *option = group->options; option->name; option++) {
+            void *field = parser->settings + group->offset + option->offset;
             if (option->kind == CLI_LIST) {
-                void *field = parser->settings + group->offset + option->offset;
                 free(((struct cli_list *)field)->items);
+            } else if (option->kind == CLI_NAMES) {
+                free(*(char **)field);
             }
         }
     }

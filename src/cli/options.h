@@ -16,6 +16,7 @@ struct cli_list {
 enum cli_kind {
     CLI_FLAG,    /* bool */
     CLI_TEXT,    /* const char * */
+    CLI_NAMES,   /* const char *, with commas between names; repeating the option adds to them */
     CLI_LIST,    /* struct cli_list, one item each time the option is given */
     CLI_WHOLE,   /* size_t, 0 or more */
     CLI_COUNT,   /* size_t, 1 or more */

@@ -120,7 +120,7 @@ static pautoml_status run(const void *settings, const struct cli_list *operands,
 static const struct cli_option OPTIONS[] = {
     {"proba", CLI_FLAG, offsetof(struct settings, proba), NULL,
      "write each class's probability, in a column named by its label", 0},
-    {"keep", CLI_TEXT, offsetof(struct settings, request.keep), "COLUMNS",
+    {"keep", CLI_NAMES, offsetof(struct settings, request.keep), "COLUMNS",
      "copy these columns, such as an id, in front of the predictions", 0},
     {0},
 };

@@ -9,14 +9,14 @@ const struct cli_option cli_reading_options[] = {
     {"date-order", CLI_TEXT, AT(date_order), "dmy|mdy|ymd", "how to read a date such as 01/02/03",
      0},
     {"encoding", CLI_TEXT, AT(encoding), "NAME", "such as UTF-8 or WINDOWS-1252", 0},
-    {"missing", CLI_TEXT, AT(missing), "TEXTS", "more markers of a missing value, with commas", 0},
+    {"missing", CLI_NAMES, AT(missing), "TEXTS", "more markers of a missing value, with commas", 0},
     {0},
 };
 
 const struct cli_option cli_column_type_options[] = {
-    {"numbers", CLI_TEXT, AT(numbers), "COLUMNS", "read these as numbers", 0},
-    {"categories", CLI_TEXT, AT(categories), "COLUMNS", "read these as categories", 0},
-    {"dates", CLI_TEXT, AT(dates), "COLUMNS", "read these as dates", 0},
-    {"texts", CLI_TEXT, AT(texts), "COLUMNS", "read these as free text", 0},
+    {"numbers", CLI_NAMES, AT(numbers), "COLUMNS", "read these as numbers", 0},
+    {"categories", CLI_NAMES, AT(categories), "COLUMNS", "read these as categories", 0},
+    {"dates", CLI_NAMES, AT(dates), "COLUMNS", "read these as dates", 0},
+    {"texts", CLI_NAMES, AT(texts), "COLUMNS", "read these as free text", 0},
     {0},
 };

@@ -28,7 +28,7 @@ pautoml_answer answer_named(const char *word)
 static pautoml_status show_question(struct judge *judge, const pautoml_interview *interview,
                                     pautoml_error *error)
 {
-    json_t *question = question_view(interview, judge->questions);
+    json_t *question = question_view(interview, judge->asked_before, judge->questions);
     question = with_field(question, "can_undo", json_boolean(judge->answers > 0));
     if (judge->front->wants_details) {
         question = with_question_details(question, interview, judge->data);

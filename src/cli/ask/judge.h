@@ -9,6 +9,7 @@ struct judge {
     struct front *front;
     const struct training_data *data;
     size_t questions;
+    size_t asked_before;       /* By the run that this one resumes. */
     bool may_search_meanwhile; /* Not under a trial budget, whose result must not depend on time. */
 
     bool is_asking; /* A question is shown and not yet answered. */

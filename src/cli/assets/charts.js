@@ -3,17 +3,15 @@
 
 const CHART = { width: 500, height: 290, left: 72, right: 20, top: 12, bottom: 50 };
 
-// How an axis of the trade-off curve is put in words, and whether it is a share.
-const AXES = {
-  recall: [(name) => `${name} found`, true],
-  precision: [(name) => `right when it says ${name}`, true],
-  specificity: [() => "others left alone", true],
-  missed: [(name) => `${name} missed, of all rows`, true],
-  false_alarms: [(name) => `wrongly called ${name}, of all rows`, true],
-  flagged: [(name) => `rows called ${name}`, true],
-  over: [() => "average overshoot", false],
-  under: [() => "average shortfall", false],
+// The axes of a trade-off curve that count rows, in words.
+const COUNTED_AXES = {
+  missed: (name) => `${name} missed`,
+  false_alarms: (name, isBinary) => (isBinary ? "false alarms" : `wrongly called ${name}`),
 };
+const OTHER_AXES = { over: "average overshoot", under: "average shortfall" };
+
+// The far ends of a curve are of no use to anyone, and would squeeze the rest into a corner.
+const REACH_BEYOND_MARKS = 2.5;
 
 function shape(tag, attributes, text) {
   const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
@@ -26,7 +24,7 @@ function shape(tag, attributes, text) {
 function scale(values, from, to) {
   const least = values.reduce((a, b) => Math.min(a, b));
   const most = values.reduce((a, b) => Math.max(a, b));
-  const rough = (most - least || Math.abs(most) || 1) / 5;
+  const rough = (most - least || Math.abs(most) || 1) / 6;
   const power = 10 ** Math.floor(Math.log10(rough));
   const step = power * [1, 2, 5, 10].find((multiple) => multiple * power >= rough * 0.999);
   const first = Math.floor(least / step + 1e-6);
@@ -58,32 +56,40 @@ function chart(across, up) {
   for (const tick of x.ticks) label(tickText(tick, across.isShare), "middle", { x: x.at(tick), y: floor + 22 });
   label(across.title, "middle", { x: (left + width - right) / 2, y: height - 5 });
   label(up.title, "middle", { transform: `translate(14 ${(top + floor) / 2}) rotate(-90)` });
+  // A nested drawing cuts off the lines that leave the axes.
+  const frame = { x: left - 2, y: top - 2, width: width - left - right + 4, height: floor - top + 4 };
+  const inside = svg.appendChild(shape("svg", { ...frame, viewBox: Object.values(frame).join(" ") }));
   return {
     svg,
-    line: (kind, points) => svg.append(shape("polyline", { class: kind, points: points.map(([a, b]) => `${x.at(a)},${y.at(b)}`).join(" ") })),
+    line: (kind, points) => inside.append(shape("polyline", { class: kind, points: points.map(([a, b]) => `${x.at(a)},${y.at(b)}`).join(" ") })),
     circle: (kind, [a, b], radius) => svg.append(shape("circle", { class: kind, cx: x.at(a), cy: y.at(b), r: radius })),
     column: (from, to, value) => svg.append(shape("rect", { class: "column", x: x.at(from) + 0.5, width: Math.max(1, x.at(to) - x.at(from) - 1), y: y.at(value), height: floor - y.at(value) })),
     upright: (value) => svg.append(shape("line", { class: "zero", x1: x.at(value), x2: x.at(value), y1: top, y2: floor })),
   };
 }
 
-function curveAxis(metric, positive, values) {
+function curveAxis(metric, positive, per) {
   const [kind, ...label] = metric.split(":");
-  const [words, isShare] = AXES[kind] ?? [() => metric, false];
-  const name = label.join(":") || positive || "";
-  return { title: words(`“${name.length > 16 ? `${name.slice(0, 15)}…` : name}”`), isShare, values };
+  if (!Object.hasOwn(COUNTED_AXES, kind)) return { title: OTHER_AXES[kind] ?? metric, factor: 1 };
+  const name = label.join(":") || positive;
+  const words = COUNTED_AXES[kind](`"${name.length > 12 ? `${name.slice(0, 11)}…` : name}"`, label.length === 0);
+  return { title: `${words} per ${formatCount(per)}`, factor: per };
 }
 
-// `marks` are { name, kind, point }. The curve's own choice gets `choiceName`.
-function tradeOffChart(curve, positive, choiceName, marks = []) {
+// Rows are counted `per` so many. `marks` are { name, kind, point }, beside the curve's own choice.
+function tradeOffChart(curve, { positive, per, choiceName, marks = [] }) {
+  const axes = curve.axes.map((metric) => curveAxis(metric, positive, per));
+  const scaled = (point) => point.map((value, axis) => value * axes[axis].factor);
+  const points = curve.points.map(scaled).sort((a, b) => a[0] - b[0] || b[1] - a[1]);
   const all = [
     ...marks,
     { name: "Today’s model", kind: "mark", point: curve.incumbent },
     { name: choiceName, kind: "ring good", point: curve.choice },
-  ].filter((mark) => mark.point);
-  const points = [...curve.points, ...all.map((mark) => mark.point)];
-  const plot = chart(...curve.axes.map((metric, axis) => curveAxis(metric, positive, points.map((point) => point[axis]))));
-  plot.line("line", curve.points);
+  ].filter((mark) => mark.point).map((mark) => ({ ...mark, point: scaled(mark.point) }));
+  const reach = REACH_BEYOND_MARKS * Math.max(...all.flatMap((mark) => mark.point)) || Infinity;
+  const values = (axis) => [...points, ...all.map((mark) => mark.point)].map((point) => Math.min(point[axis], reach));
+  const plot = chart(...axes.map(({ title }, axis) => ({ title, values: values(axis) })));
+  plot.line("line", points);
   for (const { kind, point } of all) plot.circle(kind, point, kind.includes("ring") ? 9 : 7);
   const key = ({ name, kind }) => element("span", element(`i.${kind.replace(" ", ".")}`), name);
   return element("div", plot.svg, element("div.legend", all.map(key)));

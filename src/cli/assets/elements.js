@@ -18,15 +18,15 @@ function element(kind, ...children) {
 }
 
 function formatCount(count) {
-  return count.toLocaleString("en-US", { maximumFractionDigits: count < 10 ? 1 : 0 });
+  return count.toLocaleString("en-US", { maximumFractionDigits: count < 1 ? 1 : 0 });
 }
 
 function formatNumber(value) {
   if (value === null) return "–";
   const size = Math.abs(value);
-  if (size >= 1e12 || (size > 0 && size < 1e-4)) return value.toExponential(2);
+  if (size >= 1e12 || (size > 0 && size < 1e-6)) return value.toExponential(2);
   if (size >= 1000) return value.toLocaleString("en-US", { maximumFractionDigits: 0 });
-  return size >= 0.01 && size < 10 ? value.toFixed(3) : String(Number(value.toPrecision(4)));
+  return size === 0 || (size >= 0.01 && size < 10) ? value.toFixed(3) : value.toPrecision(size < 1 ? 2 : 4);
 }
 
 function cell(kind, content) {
@@ -69,7 +69,7 @@ function confusionMatrix(labels, confusion) {
     return [element("th", labels[truth]), ...cells];
   });
   const header = labels.map((label) => (isLarge && label.length > 3 ? element("span.upright", label) : label));
-  return table(["truly ↓ called →", ...header], rows, isLarge ? "table.matrix.large" : "table.matrix");
+  return table(["true ↓ said →", ...header], rows, isLarge ? "table.matrix.large" : "table.matrix");
 }
 
 function estimatesTable(estimates) {
@@ -89,7 +89,7 @@ function estimatesTable(estimates) {
 function resultCards(result) {
   const isLarge = result.labels?.length > MOST_CLASSES_IN_A_SMALL_MATRIX;
   return element(isLarge ? "div.stack" : "div.pair",
-    card("What the model will do", paragraphs(result.rule), result.labels && [
+    card("What the model will do", paragraphs(result.behaviour), result.labels && [
       element("p.soft", `Of ${formatCount(result.per)} new rows, expect:`),
       confusionMatrix(result.labels, result.confusion),
     ]),

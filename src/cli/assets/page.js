@@ -67,7 +67,7 @@ function errorsCard(question, target) {
     return card("How far off each is", bySide((side) => residualChart(edges, question.residuals[side], Math.max(...left, ...right), target)));
   }
   if (!question.labels) return null;
-  const title = `On ${formatCount(sum(question.left.confusion.map(sum)))} rows held out of training`;
+  const title = [`Every outcome per ${formatCount(question.per)} rows `, element("span.soft", `measured on ${formatCount(question.heldOut)} rows held out of training`)];
   const matrix = (side) => confusionMatrix(question.labels, question[side].confusion);
   if (question.labels.length <= MOST_CLASSES_IN_A_SMALL_MATRIX) return card(title, bySide(matrix));
   // Two full matrices of many classes are slow to draw, so they wait until they are wanted.
@@ -87,7 +87,7 @@ function rowsCard(question) {
 }
 
 function learnedCard(question) {
-  const outcome = (title, words) => [element("h3", title), ...paragraphs(words)];
+  const outcome = (title, words) => [element("h3", title), ...paragraphs(`${words}.`)];
   return card("What it has learned so far", paragraphs(question.learned),
     question.choice && outcome("Its present choice", question.choice),
     question.incumbent ? outcome("Today’s model", question.incumbent.description) : null);
@@ -96,7 +96,16 @@ function learnedCard(question) {
 function curveCard(question) {
   if (!question.curve) return null;
   const marks = SIDES.map((side) => ({ name: capitalized(side), kind: `mark ${side}`, point: question.curve.axes.map((metric) => question[side].metrics[metric]) }));
-  return card("The trade-off", tradeOffChart(question.curve, question.positive, "Present choice", marks));
+  return card("The trade-off", tradeOffChart(question.curve, { positive: question.positive, per: question.per, choiceName: "Present choice", marks }));
+}
+
+// Restates the confusion matrices on the words' denominator, so that the whole page has only one.
+function onOneDenominator(question) {
+  if (!question.labels) return question;
+  const heldOut = sum(question.left.confusion.map(sum));
+  const per = Number(question.denominator.replace(/\D/g, "")) || heldOut;
+  const restated = (side) => ({ ...side, confusion: side.confusion.map((row) => row.map((count) => (count * per) / heldOut)) });
+  return { ...question, per, heldOut, left: restated(question.left), right: restated(question.right) };
 }
 
 function showQuestion(question, target) {
@@ -138,7 +147,7 @@ function show(state) {
   byId("subject").textContent = `predicting ${state.target}`;
   showTrouble(state.failure ? `The search failed: ${state.failure}` : "");
   if (state.question && !state.result && !state.failure) {
-    if (state.question.turn > shownTurn) showQuestion(state.question, state.target);
+    if (state.question.turn > shownTurn) showQuestion(onOneDenominator(state.question), state.target);
     return;
   }
   setOpen(false);

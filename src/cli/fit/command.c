@@ -55,7 +55,7 @@ static const struct cli_option QUESTION_OPTIONS[] = {
 };
 
 static const struct cli_option COLUMN_OPTIONS[] = {
-    {"drop", CLI_TEXT, AT(roles.drop), "COLUMNS", "leave these out; commas between names", 0},
+    {"drop", CLI_NAMES, AT(roles.drop), "COLUMNS", "leave these out; commas between names", 0},
     {"weights", CLI_TEXT, AT(roles.weights), "COLUMN", "how much each row counts", 0},
     {"groups", CLI_TEXT, AT(roles.groups), "COLUMN",
      "rows that share a value stay on one side of every split", 0},
@@ -75,7 +75,7 @@ static const struct cli_option SEARCH_OPTIONS[] = {
      0},
     {"trials", CLI_COUNT, AT(trials), "N", "try N configurations instead, which is reproducible",
      0},
-    {"threads", CLI_COUNT, AT(threads), "N", "default: one a core", 0},
+    {"threads", CLI_WHOLE, AT(threads), "N", "default: one a core", 0},
     {"seed", CLI_WHOLE, AT(seed), "N", "default: 0", 0},
     {"folds", CLI_COUNT, AT(folds), "N",
      "of cross-validation (default: by the table's size and the budget)", 0},

@@ -119,8 +119,9 @@ static void print_result(const struct fit *fit)
     FILE *out = fit->settings->json ? stderr : stdout;
     print_solution(out, fit->result);
     const size_t members = json_object_size(json_object_get(fit->result, "members"));
-    fprintf(out, "\nSaved %s: %zu configuration%s out of %s\n", fit->settings->output, members,
-            plural(members), pautoml_model_note(fit->model, NOTE_TRAINING));
+    fprintf(out, "\nRan %s\nSaved %s, a model of %zu configuration%s.\n",
+            pautoml_model_note(fit->model, NOTE_TRAINING), fit->settings->output, members,
+            plural(members));
     if (fit->settings->report != NULL) {
         fprintf(out, "The report is %s.\n", fit->settings->report);
     }

@@ -17,7 +17,7 @@ enum {
 static json_t *trial_view(const pautoml_trial *trial)
 {
     static const char *const states[] = {"running", "finished", "dropped", "failed", "timed out"};
-    return json_pack("{so so ss so so so sI so}", "name", text_json(trial->name), "config",
+    return json_pack("{so ss so so so sI so}", "config",
                      text_json(pautoml_config_text(trial->config)), "state", states[trial->state],
                      "reason", text_json(trial->reason), "loss", number_json(trial->loss),
                      "seconds", number_json(trial->seconds), "folds", (json_int_t)trial->folds,
@@ -50,25 +50,46 @@ static json_t *history_view(const pautoml_search *search)
     return view;
 }
 
-/* The segment most like the model, by the metrics that both have. */
-static size_t nearest_segment(const pautoml_segments *segments, const json_t *estimates)
+/* The model's expected value of a metric; NaN if it is unknown. */
+static double expected_value(const struct fit *fit, const char *metric)
 {
-    size_t nearest = 0;
-    double least = INFINITY;
-    for (size_t s = 0; s < pautoml_segments_count(segments); s++) {
-        double distance = 0;
-        for (size_t m = 0; m < pautoml_segments_metric_count(segments); m++) {
-            const double value = pautoml_segments_values(segments, s)[m];
-            const double expected = number_at(
-                json_object_get(estimates, pautoml_segments_metric_name(segments, m)), "value");
-            const double gap = fabs(value - expected) / (fabs(value) + fabs(expected));
-            distance += isnan(gap) ? 0 : gap;
-        }
-        if (distance < least && s != pautoml_segments_incumbent(segments)) {
-            least = distance;
-            nearest = s;
+    static const char missed[] = "missed:";
+    const size_t classes = pautoml_task_class_count(fit->task);
+    const double *shares = pautoml_solution_confusion(pautoml_model_solution(fit->model));
+    for (size_t truth = 0; truth < classes && strncmp(metric, missed, strlen(missed)) == 0;
+         truth++) {
+        if (strcmp(metric + strlen(missed), pautoml_task_class_name(fit->task, truth)) == 0) {
+            double share = 0;
+            for (size_t decided = 0; decided < classes; decided++) {
+                share += decided != truth ? shares[truth * classes + decided] : 0;
+            }
+            return share;
         }
     }
+    return number_at(json_object_get(json_object_get(fit->result, "estimates"), metric), "value");
+}
+
+/* The segment most like the model, by the metrics that both have. */
+static size_t nearest_segment(const struct fit *fit, const pautoml_segments *segments)
+{
+    const size_t count = pautoml_segments_count(segments);
+    struct pa_ranked *distances = PA_NEW(struct pa_ranked, count);
+    if (distances == NULL) {
+        return PAUTOML_NO_SEGMENT;
+    }
+    for (size_t s = 0; s < count; s++) {
+        distances[s] =
+            (struct pa_ranked){s == pautoml_segments_incumbent(segments) ? INFINITY : 0, s};
+    }
+    for (size_t m = 0; m < pautoml_segments_metric_count(segments); m++) {
+        const double expected = expected_value(fit, pautoml_segments_metric_name(segments, m));
+        for (size_t s = 0; s < count && !isnan(expected); s++) {
+            distances[s].key += fabs(pautoml_segments_values(segments, s)[m] - expected);
+        }
+    }
+    qsort(distances, count, sizeof *distances, pa_compare_ranked);
+    const size_t nearest = distances[0].index;
+    free(distances);
     return nearest;
 }
 
@@ -78,8 +99,7 @@ static json_t *trade_off_view(const struct fit *fit)
     if (fit_segments(&segments, fit, NULL) != PAUTOML_OK) {
         return json_null();
     }
-    json_t *view =
-        curve_view(segments, nearest_segment(segments, json_object_get(fit->result, "estimates")));
+    json_t *view = curve_view(segments, nearest_segment(fit, segments));
     pautoml_segments_free(segments);
     return view;
 }

@@ -2,6 +2,7 @@
 #include "cli/fit/fit.h"
 
 #include "base/error.h"
+#include "base/numeric.h"
 #include "cli/ask/interrupt.h"
 #include "cli/matrix/matrix_file.h"
 #include "cli/notes.h"
@@ -32,7 +33,8 @@ static size_t question_count(const struct fit_settings *settings)
         return settings->ask;
     }
     const bool has_goal = settings->metric != NULL || settings->preference != NULL;
-    const bool has_person = isatty(STDIN_FILENO) && isatty(STDERR_FILENO);
+    /* A job in the background would be stopped for reading the terminal. */
+    const bool has_person = isatty(STDERR_FILENO) && tcgetpgrp(STDIN_FILENO) == getpgrp();
     return settings->web || settings->json || (has_person && !has_goal) ? DEFAULT_QUESTIONS : 0;
 }
 
@@ -170,15 +172,22 @@ static pautoml_status seat_judge(struct fit *fit, pautoml_error *error)
     return pautoml_search_set_judge(fit->search, fit->judge.questions, ask_judge, fit, error);
 }
 
-static pautoml_status resume(const struct fit *fit, pautoml_error *error)
+static pautoml_status resume(struct fit *fit, pautoml_error *error)
 {
     if (access(fit->checkpoint, F_OK) != 0) {
         fprintf(stderr, "There is no %s yet, so the search starts afresh.\n", fit->checkpoint);
         return PAUTOML_OK;
     }
-    PA_TRY(pautoml_search_load(fit->search, fit->checkpoint, error));
+    const pautoml_status status = pautoml_search_load(fit->search, fit->checkpoint, error);
+    if (status == PAUTOML_ERR_MISMATCH) {
+        return PA_FAIL(error, status, "%s. The split follows --budget, so give the first run's",
+                       error->message);
+    }
+    PA_TRY(status);
     const size_t trials = pautoml_search_progress(fit->search)->trials;
     const size_t answers = pautoml_ranknet_judgement_count(pautoml_search_preference(fit->search));
+    fit->judge.asked_before =
+        answers - pa_min_size(answers, pautoml_ranknet_judgement_count(fit->preference));
     fprintf(stderr, "Resuming %s: %zu trial%s and %zu answer%s so far.\n", fit->checkpoint, trials,
             plural(trials), answers, plural(answers));
     return PAUTOML_OK;
@@ -240,7 +249,7 @@ static pautoml_status run_steps(struct fit *fit, pautoml_error *error)
 /* A checkpoint stays if it was asked for, or if it holds work that is not finished. */
 static void settle_checkpoint(struct fit *fit, bool failed)
 {
-    const bool is_unfinished = was_interrupted() || (failed && fit->judge.answers > 0);
+    const bool is_unfinished = failed ? fit->judge.answers > 0 : was_interrupted();
     pautoml_error error = {0};
     if (!is_unfinished && (failed || !fit->settings->resume)) {
         if (fit->owns_checkpoint && !failed) {

@@ -7,7 +7,7 @@ enum {
     MOST_FAMILIAR_METRICS = 8,
     RESIDUAL_BINS = 24,
     MOST_CURVE_POINTS = 200,
-    ROWS_SHOWN = 5,
+    ROWS_SHOWN = 6,
     COLUMNS_SHOWN = 30,
     /* A large file keeps the text of only some rows, so that many may have to be looked at. */
     ROWS_LOOKED_AT = 2000
@@ -145,12 +145,13 @@ json_t *with_classes(json_t *view, const pautoml_task *task)
     return view;
 }
 
-json_t *question_view(const pautoml_interview *interview, size_t questions)
+json_t *question_view(const pautoml_interview *interview, size_t asked_before, size_t questions)
 {
     const pautoml_question *question = pautoml_interview_question(interview);
     const pautoml_segments *segments = pautoml_interview_segments(interview);
     const size_t words = question->difference_count;
-    json_t *view = json_pack("{sI}", "question", (json_int_t)question->number);
+    json_t *view =
+        json_pack("{sI}", "question", (json_int_t)asked_before + (json_int_t)question->number);
     if (class_count(segments) > 0) {
         view = with_classes(view, pautoml_segments_task(segments));
     }
@@ -243,6 +244,27 @@ static json_t *row_view(const pautoml_task *task, const struct training_data *da
                      cells_view(data, row));
 }
 
+/* Up to ROWS_SHOWN positions where the sides differ and the file's text was kept. */
+static size_t find_rows_to_show(const pautoml_segments *segments, const pautoml_question *question,
+                                const struct training_data *data, size_t *positions)
+{
+    size_t count = 0;
+    const uint32_t *rows = pautoml_segments_rows(segments, &count);
+    size_t kept = 0;
+    for (size_t wanted = ROWS_SHOWN; kept < ROWS_SHOWN && wanted <= ROWS_LOOKED_AT; wanted *= 4) {
+        if (pautoml_segments_differing_rows(segments, question->left, question->right, positions,
+                                            wanted, &count, NULL) != PAUTOML_OK) {
+            return 0;
+        }
+        kept = 0;
+        for (size_t i = 0; i < count; i++) {
+            positions[kept] = positions[i];
+            kept += training_data_cell(data, rows[positions[i]], 0) != NULL;
+        }
+    }
+    return pa_min_size(kept, ROWS_SHOWN);
+}
+
 static json_t *differing_rows_view(const pautoml_segments *segments,
                                    const pautoml_question *question,
                                    const struct training_data *data)
@@ -250,19 +272,14 @@ static json_t *differing_rows_view(const pautoml_segments *segments,
     size_t positions[ROWS_LOOKED_AT];
     size_t count = 0;
     const uint32_t *rows = pautoml_segments_rows(segments, &count);
+    count = find_rows_to_show(segments, question, data, positions);
     double *left = segment_predictions(segments, question->left);
     double *right = segment_predictions(segments, question->right);
-    const bool found =
-        left != NULL && right != NULL &&
-        pautoml_segments_differing_rows(segments, question->left, question->right, positions,
-                                        ROWS_LOOKED_AT, &count, NULL) == PAUTOML_OK;
-    json_t *view = found ? json_array() : NULL;
-    for (size_t i = 0; found && i < count && json_array_size(view) < ROWS_SHOWN; i++) {
+    json_t *view = left != NULL && right != NULL ? json_array() : NULL;
+    for (size_t i = 0; view != NULL && i < count; i++) {
         const size_t at = positions[i];
-        if (training_data_cell(data, rows[at], 0) != NULL) {
-            view = with_item(view, row_view(pautoml_segments_task(segments), data, rows[at],
-                                            left[at], right[at]));
-        }
+        view = with_item(
+            view, row_view(pautoml_segments_task(segments), data, rows[at], left[at], right[at]));
     }
     free(left);
     free(right);

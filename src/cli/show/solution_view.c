@@ -1,6 +1,7 @@
 #include "cli/show/views.h"
 
 #include "base/memory.h"
+#include "cli/show/terminal.h"
 
 #include <math.h>
 
@@ -51,7 +52,23 @@ static json_t *estimates_view(const pautoml_solution *solution)
     return view;
 }
 
-/* A round number of rows, at least 1,000, among which the rarest class has ten or more. */
+/* The decision rule and, for want of a confusion matrix, a regression's usual error. */
+static json_t *behaviour_view(const pautoml_solution *solution)
+{
+    const char *rule = pautoml_solution_rule_description(solution);
+    for (size_t i = 0; pautoml_solution_confusion(solution) == NULL &&
+                       i < pautoml_solution_estimate_count(solution);
+         i++) {
+        const pautoml_estimate *estimate = pautoml_solution_estimate(solution, i);
+        if (strcmp(estimate->metric, "mae") == 0) {
+            return json_sprintf("Its answer is %s.\nExpect it to be off by %s on average.", rule,
+                                metric_text(estimate->value).text);
+        }
+    }
+    return json_sprintf("Its answer is %s.", rule);
+}
+
+/* A round number of rows, at least 1,000, among which the rarest class has fifty or more. */
 static double round_row_count(const double *shares, size_t classes)
 {
     double rarest = 1;
@@ -62,7 +79,7 @@ static double round_row_count(const double *shares, size_t classes)
         }
         rarest = share > 0 ? fmin(rarest, share) : rarest;
     }
-    return fmax(1000, pow(10, ceil(log10(10 / rarest))));
+    return fmax(1000, pow(10, ceil(log10(50 / rarest))));
 }
 
 static json_t *with_expected_confusion(json_t *view, const double *shares, size_t classes)
@@ -79,11 +96,11 @@ static json_t *with_expected_confusion(json_t *view, const double *shares, size_
 
 json_t *solution_view(const pautoml_solution *solution, const pautoml_ranknet *preference)
 {
-    json_t *view = json_pack("{so so so so so so}", "labels", labels_view(solution), "objective",
-                             text_json(pautoml_solution_objective_name(solution)), "rule",
-                             text_json(pautoml_solution_rule_description(solution)), "members",
-                             members_view(solution), "estimates", estimates_view(solution),
-                             "learned", preference_view(preference));
+    json_t *view =
+        json_pack("{so so so so so so}", "labels", labels_view(solution), "objective",
+                  text_json(pautoml_solution_objective_name(solution)), "behaviour",
+                  behaviour_view(solution), "members", members_view(solution), "estimates",
+                  estimates_view(solution), "learned", preference_view(preference));
     const double *shares = pautoml_solution_confusion(solution);
     return shares != NULL
                ? with_expected_confusion(view, shares, pautoml_solution_output_count(solution))

@@ -116,7 +116,7 @@ void print_solution(FILE *out, const json_t *solution)
         print_paragraphs(out, text_at(solution, "learned"), 2);
     }
     print_heading(out, "What the model will do");
-    print_paragraphs(out, text_at(solution, "rule"), 2);
+    print_paragraphs(out, text_at(solution, "behaviour"), 2);
     const json_t *confusion = json_object_get(solution, "confusion");
     if (confusion != NULL) {
         fprintf(out, "  Of %s new rows, expect:\n", count_text(number_at(solution, "per")).text);

@@ -125,7 +125,7 @@ void print_heading(FILE *out, const char *text)
 struct number_text count_text(double count)
 {
     struct number_text result = {{0}};
-    if (count < 9.95 && fabs(count - round(count)) >= 0.05) {
+    if (count >= 0.05 && count < 0.95) {
         snprintf(result.text, sizeof result.text, "%.1f", count);
         return result;
     }
@@ -150,7 +150,7 @@ struct number_text metric_text(double value)
     } else if (size == 0 || (size >= 0.01 && size < 10)) {
         snprintf(result.text, sizeof result.text, "%.3f", value);
     } else if (!isnan(value)) {
-        snprintf(result.text, sizeof result.text, "%.4g", value);
+        snprintf(result.text, sizeof result.text, "%.*g", size < 1 ? 2 : 4, value);
     }
     return result;
 }

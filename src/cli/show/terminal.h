@@ -36,7 +36,7 @@ struct number_text {
     char text[40];
 };
 
-/* Rounded, with thousands marks. A count under 10 that is not whole keeps a decimal. */
+/* Rounded, with thousands marks. A count under 1 keeps a decimal. */
 struct number_text count_text(double count);
 
 /* A metric, to about four digits; "-" if it is undefined. */

@@ -20,7 +20,7 @@ struct metric_names familiar_metrics(size_t classes);
 json_t *with_classes(json_t *view, const pautoml_task *task);
 
 /* The open question, as docs/command.md gives it for --json. */
-json_t *question_view(const pautoml_interview *interview, size_t questions);
+json_t *question_view(const pautoml_interview *interview, size_t asked_before, size_t questions);
 
 /* Adds what only the page shows: residuals, rows that differ, the curve and what is learned. */
 json_t *with_question_details(json_t *question, const pautoml_interview *interview,

@@ -1,0 +1,151 @@
+/* Questions: under --json, piped, and on a terminal. Every judge here is simulated. */
+#include "samples.h"
+
+#include <signal.h>
+
+enum {
+    ROWS = 1200
+};
+
+/* A side's cost, from its confusion matrix, whose rows are "fine" and "fraud". */
+static double cost_of(const char *question, const char *side, double miss_cost)
+{
+    HAS(question, side);
+    const char *fine = strstr(strstr(question, side), "[[");
+    const char *fraud = strstr(fine, "], [");
+    ck_assert_double_eq(number_after(fine, "[[") + number_after(fine, ","), 0.75 * ROWS);
+    ck_assert_double_eq_tol(number_after(fine, "\"recall\":"),
+                            1 - number_after(fraud, "[") / (0.25 * ROWS), 1e-12);
+    return number_after(fine, ",") + miss_cost * number_after(fraud, "[");
+}
+
+static void fit_with_judge(double miss_cost)
+{
+    struct process fit = start_process(QUICK_FIT " --ask 8 --json --save-preference p 2>log");
+    int asked = 0;
+    for (const char *question; (question = read_until(&fit, '\n')) != NULL;) {
+        ck_assert_double_eq(number_after(question, "{\"question\":"), ++asked);
+        HAS(question, "\"labels\": [\"fine\", \"fraud\"]");
+        const bool left =
+            cost_of(question, "\"left\":", miss_cost) < cost_of(question, "\"right\":", miss_cost);
+        send_line(&fit, left ? "left" : "right");
+    }
+    ck_assert_int_eq(finish_process(&fit), 0);
+    ck_assert(asked >= 3 && asked <= 8);
+    HAS(read_text("log"), "What it learned");
+}
+
+static double recall_of(const char *model)
+{
+    return number_after(RUNS("pautoml evaluate %s test.csv --json", model).out, "\"recall\":");
+}
+
+static void write_samples(void)
+{
+    write_fraud_sample("train.csv", ROWS, 1);
+    write_fraud_sample("test.csv", ROWS, 2);
+}
+
+START_TEST(opposite_judges_get_opposite_models_and_can_reuse_them)
+{
+    fit_with_judge(0.3);
+    ck_assert_double_lt(recall_of("m"), 0.5);
+    fit_with_judge(15);
+    ck_assert_double_gt(recall_of("m"), 0.85);
+
+    write_fraud_sample("train.csv", ROWS, 3);
+    LACKS(RUNS(QUICK_FIT " -o by_file --preference p").err, "Question");
+    RUNS(QUICK_FIT " -o by_model --preference m");
+    ck_assert_double_gt(recall_of("by_file"), 0.85);
+    ck_assert_double_eq(recall_of("by_model"), recall_of("by_file"));
+
+    write_sample("train.csv", 100, 1, (const char *[]){"ham", "spam", NULL});
+    EXITS(1, "other classes", QUICK_FIT " --preference p");
+}
+END_TEST
+
+START_TEST(answers_can_be_piped_undone_and_added_to)
+{
+    const struct result fit = RUNS("printf 'undo\\nLeft\\r\\n\\nu\\nskip\\ntie\\n' | " QUICK_FIT
+                                   " --ask 9 --save-preference p");
+    HAS(fit.err, "Question 3 of 9. Which would you rather have, per ");
+    HAS(fit.err, "false alarm");
+    LACKS(fit.err, "Question 4");
+    HAS(RUNS("pautoml inspect p").out, "from 1 answer,");
+    HAS(RUNS(QUICK_FIT " --preference p").err, "do not settle the choice");
+    RUNS("printf 'r\\nstop\\nleft\\n' | " QUICK_FIT " --ask 9 --preference p --save-preference p");
+    HAS(RUNS("pautoml inspect p").out, "from 2 answers,");
+}
+END_TEST
+
+START_TEST(a_wrong_answer_from_a_program_fails_and_keeps_the_earlier_ones)
+{
+    EXITS(1, "\"maybe\" is not an answer",
+          "printf 'left\\nmaybe\\n' | " QUICK_FIT " --ask 5 --json");
+    ck_assert(!exists("m"));
+    HAS(RUNS(QUICK_FIT " --ask 5 --resume").err, "1 answer so far");
+}
+END_TEST
+
+START_TEST(an_interrupt_keeps_the_model_and_every_answer)
+{
+    struct process fit = start_process(QUICK_FIT " --ask 9 --json --save-preference p 2>log");
+    for (int i = 0; i < 2; i++) {
+        await_words(&fit, "question");
+        send_line(&fit, "left");
+    }
+    await_words(&fit, "question");
+    kill(fit.id, SIGINT);
+    ck_assert_ptr_null(read_until(&fit, '\n'));
+    ck_assert_int_eq(finish_process(&fit), 0);
+    HAS(read_text("log"), "Interrupted");
+    RUNS("pautoml predict m test.csv");
+    HAS(RUNS("pautoml inspect p").out, "from 2 answers,");
+    HAS(RUNS("echo right | " QUICK_FIT " --ask 9 --resume --save-preference p").err,
+        "Question 3 of 9");
+    HAS(RUNS("pautoml inspect p").out, "from 3 answers,");
+}
+END_TEST
+
+START_TEST(a_terminal_is_asked_without_being_told_to)
+{
+    struct process fit =
+        start_process("env TERM=xterm NO_COLOR=1 script -qec '" QUICK_FIT "' /dev/null");
+    await_words(&fit, "Question 1 of 10");
+    send_line(&fit, "what");
+    await_words(&fit, "Type the first letter");
+    send_line(&fit, "d");
+    await_words(&fit, "truly fraud");
+    send_line(&fit, "l");
+    await_words(&fit, "Question 2 of 10");
+    send_line(&fit, "f");
+    await_words(&fit, "Saved m");
+    ck_assert_int_eq(finish_process(&fit), 0);
+}
+END_TEST
+
+START_TEST(questions_suit_the_task_and_the_mode)
+{
+    HAS(RUNS(QUICK_FIT " --json --consider size").out, "\"size\":");
+    HAS(RUNS(QUICK_FIT " --json --paper --trials 6").out, "\"f1\":");
+    write_sample("train.csv", ROWS, 1, (const char *[]){"low", "mid\033[2J", "top", NULL});
+    LACKS(RUNS("yes left | " QUICK_FIT " --ask 4 2>&1").out, "\033");
+    write_sample("train.csv", ROWS, 1, NULL);
+    const char *question = RUNS(QUICK_FIT " --json").out;
+    HAS(question, "\"left\": {\"metrics\": {\"rmse\":");
+    LACKS(question, "labels");
+    LACKS(question, "confusion");
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    use_scratch_folder(tests);
+    tcase_add_checked_fixture(tests, write_samples, NULL);
+    tcase_add_test(tests, opposite_judges_get_opposite_models_and_can_reuse_them);
+    tcase_add_test(tests, answers_can_be_piped_undone_and_added_to);
+    tcase_add_test(tests, a_wrong_answer_from_a_program_fails_and_keeps_the_earlier_ones);
+    tcase_add_test(tests, an_interrupt_keeps_the_model_and_every_answer);
+    tcase_add_test(tests, a_terminal_is_asked_without_being_told_to);
+    tcase_add_test(tests, questions_suit_the_task_and_the_mode);
+}

@@ -1,0 +1,183 @@
+/* `fit` with a named metric, and `predict`, `evaluate` and `inspect` on what it saves. */
+#include "samples.h"
+
+#include <stdlib.h>
+
+/* Runs an awk program over the lines "id,signal,noise,colour,y,PREDICTION..." of test.csv. */
+static double over_predictions(const char *options, const char *program)
+{
+    return strtod(
+        RUNS("pautoml predict m test.csv %s >p.csv && paste -d, test.csv p.csv | tail -n +2 | "
+             "LC_ALL=C awk -F, -v OFMT=%%.10f '%s'",
+             options, program)
+            .out,
+        NULL);
+}
+
+static double evaluated(const char *options, const char *key)
+{
+    return number_after(RUNS("pautoml evaluate m test.csv --json %s", options).out, key);
+}
+
+static void write_fraud_samples(void)
+{
+    write_fraud_sample("train.csv", 600, 1);
+    write_fraud_sample("test.csv", 1000, 2);
+}
+
+START_TEST(a_classifier_is_fitted_scored_and_described)
+{
+    write_fraud_samples();
+    const struct result fit = RUNS(QUICK_FIT);
+    HAS(fit.err, "budget          2 trials");
+    HAS(fit.err, "metric          log_loss");
+    HAS(fit.err, "positive class  fraud");
+    HAS(fit.err, "split           2 ");
+    HAS(fit.out, "What the model will do");
+    ck_assert(!exists("m.checkpoint"));
+
+    const double accuracy = over_predictions("", "$5 == $6 { right++ } END { print right / NR }");
+    ck_assert_double_gt(accuracy, 0.77); /* Always saying "fine" gets 0.75. */
+    ck_assert_double_eq_tol(evaluated("", "\"accuracy\":"), accuracy, 1e-9);
+    const double recall =
+        over_predictions("", "$5 == \"fine\" { n++; k += $5 == $6 } END { print k / n }");
+    ck_assert_double_eq_tol(evaluated("--positive FINE --metric recall", "\"recall\":"), recall,
+                            1e-9);
+    const double loss =
+        over_predictions("--proba", "{ s -= log($5 == \"fine\" ? $6 : $7) } END { print s / NR }");
+    ck_assert_double_eq_tol(evaluated("", "\"log_loss\":"), loss, 1e-8);
+    HAS(RUNS("head -n 2 test.csv | pautoml evaluate m -").out,
+        "On 1 row, with the positive class fraud");
+
+    const char *about = RUNS("pautoml inspect m").out;
+    HAS(about, "predicts y");
+    HAS(about, "category  colour: ");
+    EXITS(1, "test.csv", "pautoml inspect test.csv");
+}
+END_TEST
+
+START_TEST(predictions_match_columns_by_name)
+{
+    write_fraud_samples();
+    RUNS(QUICK_FIT);
+    ck_assert_str_eq(RUNS("head -n 1 test.csv | pautoml predict m -").out, "prediction\n");
+    ck_assert_str_eq(RUNS("pautoml predict m test.csv --proba --keep id | head -n 1").out,
+                     "id,fine,fraud\n");
+    HAS(RUNS("pautoml predict m test.csv --keep id").out, "\nrow-999,");
+    RUNS("pautoml predict m test.csv --proba >a && "
+         "awk -F, -v OFS=, '{ print $4, $3, \"extra\", $2 }' test.csv | pautoml predict m - "
+         "--proba | cmp - a");
+    ck_assert_str_eq(EXITS(1, "signal", "cut -d, -f3- test.csv | pautoml predict m -").out, "");
+    EXITS(1, "cannot write", "pautoml predict m test.csv >/dev/full");
+}
+END_TEST
+
+START_TEST(a_regression_comes_near_the_noise)
+{
+    write_sample("train.csv", 600, 1, NULL);
+    write_sample("test.csv", 500, 2, NULL);
+    HAS(RUNS(QUICK_FIT).err, "metric          rmse");
+    const double rmse = over_predictions("", "{ s += ($5 - $6)^2 } END { print sqrt(s / NR) }");
+    ck_assert_double_lt(rmse, 4.5); /* The noise is 3, and the target's spread 12. */
+    ck_assert_double_eq_tol(evaluated("", "\"rmse\":"), rmse, 1e-8);
+    const double weighted =
+        over_predictions("", "{ s += $5 * ($5 - $6)^2; w += $5 } END { print s / w }");
+    RUNS("awk -F, -v OFS=, '{ print $0, NR == 1 ? \"w\" : $5 }' test.csv >t && mv t test.csv");
+    ck_assert_double_eq_tol(evaluated("--weights w --metric mse", "\"mse\":"), weighted, 1e-7);
+    EXITS(2, "--proba needs classes", "pautoml predict m test.csv --proba");
+}
+END_TEST
+
+START_TEST(a_resumed_search_equals_an_unbroken_one)
+{
+    write_fraud_samples();
+    RUNS(QUICK_FIT " --trials 4 && pautoml predict m test.csv --proba >unbroken");
+    HAS(RUNS(QUICK_FIT " --resume").err, "starts afresh");
+    HAS(RUNS("pautoml inspect m.checkpoint").out, "trials: 2");
+    HAS(RUNS(QUICK_FIT " --trials 4 --resume").err, "2 trials and 0 answers so far");
+    RUNS("pautoml predict m test.csv --proba | cmp - unbroken");
+}
+END_TEST
+
+START_TEST(limits_hold_on_new_rows_or_fail_by_name)
+{
+    write_fraud_samples();
+    RUNS(QUICK_FIT " --metric accuracy --require 'recall >= 90%%' --require 'latency<=1s'");
+    ck_assert_double_ge(evaluated("", "\"recall\":"), 0.9);
+    EXITS(1, "precision",
+          QUICK_FIT " -o other --require 'recall>=0.95' --require 'precision>=0.95'");
+    ck_assert(!exists("other"));
+}
+END_TEST
+
+START_TEST(probabilities_are_restated_at_the_real_prevalence)
+{
+    write_fraud_samples();
+    RUNS(QUICK_FIT " --prevalence 2%%");
+    /* At the real shares, the mean probability of a calibrated model is the prevalence. */
+    const double mean = over_predictions(
+        "--proba",
+        "{ s += $7 * ($5 == \"fraud\" ? 0.02 / 0.25 : 0.98 / 0.75) } END { print s / NR }");
+    ck_assert_double_eq_tol(mean, 0.02, 0.01);
+}
+END_TEST
+
+START_TEST(columns_take_their_roles)
+{
+    write_fraud_sample("plain.csv", 600, 1);
+    RUNS("awk -F, '{ print $0 (NR == 1 ? \",w,shop,day,today\" : \",1,\" NR %% 40 \",\" NR "
+         "\",fine\") }' plain.csv >train.csv");
+    const struct result fit = RUNS(
+        QUICK_FIT
+        " --metric accuracy --weights w --groups shop --incumbent today --drop noise --drop day");
+    HAS(fit.err, "group");
+    ck_assert_double_eq_tol(number_after(strstr(fit.out, "  accuracy"), "incumbent"), 0.75, 1e-9);
+    const char *columns = strstr(RUNS("pautoml inspect m").out, "Columns that it needs");
+    LACKS(columns, "noise");
+    LACKS(columns, "today");
+    HAS(strstr(RUNS(QUICK_FIT " --time day --drop w,today").err, "  split"), "time");
+    RUNS(QUICK_FIT " --drop w,today --cohorts colour --require 'gap:flagged<=0.5'");
+}
+END_TEST
+
+START_TEST(searches_add_up_to_a_matrix_that_guides_the_next)
+{
+    for (int i = 0; i < 3; i++) {
+        write_fraud_sample("train.csv", 100, (uint64_t)i);
+        RUNS("mv train.csv t%d.csv && pautoml fit t%d.csv -o m --trials 3 --folds 2 "
+             "--append-matrix history",
+             i, i);
+    }
+    HAS(RUNS("pautoml inspect history").out, "3 datasets: t0.csv:y, t1.csv:y, t2.csv:y");
+    HAS(RUNS("pautoml fit t0.csv -o m --trials 2 --matrix history --policy portfolio").out,
+        "2 trials");
+}
+END_TEST
+
+START_TEST(the_report_stands_alone_and_keeps_text_as_text)
+{
+    write_sample("train.csv", 300, 1, (const char *[]){"fine", "</script><b>{{data}}", NULL});
+    RUNS(QUICK_FIT " --report r.html");
+    const char *report = read_text("r.html");
+    HAS(report, "\\u003c/script>\\u003cb>{{data}}");
+    LACKS(report, "</script><b>");
+    LACKS(report, " src=");
+    LACKS(report, " href=");
+    ck_assert_double_gt(number_after(report, "\"signal\",\"rise\":"),
+                        2 * number_after(report, "\"noise\",\"rise\":"));
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    use_scratch_folder(tests);
+    tcase_add_test(tests, a_classifier_is_fitted_scored_and_described);
+    tcase_add_test(tests, predictions_match_columns_by_name);
+    tcase_add_test(tests, a_regression_comes_near_the_noise);
+    tcase_add_test(tests, a_resumed_search_equals_an_unbroken_one);
+    tcase_add_test(tests, limits_hold_on_new_rows_or_fail_by_name);
+    tcase_add_test(tests, probabilities_are_restated_at_the_real_prevalence);
+    tcase_add_test(tests, columns_take_their_roles);
+    tcase_add_test(tests, searches_add_up_to_a_matrix_that_guides_the_next);
+    tcase_add_test(tests, the_report_stands_alone_and_keeps_text_as_text);
+}

@@ -1,0 +1,87 @@
+/* Help, exit codes, and what `fit` refuses. */
+#include "samples.h"
+
+#include "base/memory.h"
+
+START_TEST(help_lists_commands_options_and_examples)
+{
+    HAS(RUNS("pautoml --help").out, "evaluate");
+    HAS(RUNS("pautoml --version").out, pautoml_version());
+    const char *help = RUNS("pautoml fit --help").out;
+    HAS(help, "--save-preference FILE");
+    HAS(help, "Examples:");
+    ck_assert_str_eq(RUNS("pautoml help fit").out, help);
+    EXITS(2, "Usage:", "pautoml");
+    EXITS(2, "unknown command \"train\"", "pautoml train");
+    EXITS(2, "a file is missing", "pautoml predict m");
+}
+END_TEST
+
+static const struct refusal {
+    const char *arguments;
+    int code;
+    const char *words;
+} REFUSALS[] = {
+    {"--tria 2", 2, "unknown option \"--tria\""},
+    {"other.csv", 2, "one file too many"},
+    {"--metric", 2, "--metric needs a value"},
+    {"--metric --json", 2, "--metric needs a value"},
+    {"--json=yes", 2, "--json takes no value"},
+    {"--trials 0", 2, "1 or more"},
+    {"--seed -1", 2, "0 or more"},
+    {"--budget nan", 2, "above 0"},
+    {"--policy best", 2, "one of default|oboe"},
+    {"--budget 1", 2, "not both"},
+    {"--metric f1 --ask 3", 2, "leave out one"},
+    {"--json --web", 2, "not both"},
+    {"--save-preference p", 2, "add --ask"},
+    {"--consider latency", 2, "add --ask"},
+    {"--metric f2", 2, "\"f2\" is not a metric"},
+    {"--require recall", 2, "quote it for the shell"},
+    {"--require 'recall>=9ms'", 2, "must end in a number"},
+    {"--require 'recal>=0.9'", 2, "\"recal\" is not a metric"},
+    {"--positive scam", 2, "the classes are \"fine\", \"fraud\""},
+    {"--prevalence 2", 2, "between 0 and 1"},
+    {"--prevalence fine=0.5,fraud=0.1", 2, "add up to 0.6"},
+    {"--incumbent signal", 1, "from 0 to 1"},
+    {"--report ./train.csv", 2, "--report and the table are both"},
+    {"--report m", 2, "--report and -o are both"},
+    {"--report nowhere/r.html", 1, "cannot write \"nowhere/r.html\""},
+    {"--report .", 1, "Is a directory"},
+    {"--preference train.csv", 1, "cannot take a preference from \"train.csv\""},
+    {"--matrix absent", 1, "absent"},
+};
+
+START_TEST(a_refused_fit_names_the_cause_and_touches_nothing)
+{
+    write_fraud_sample("train.csv", 60, 1);
+    write_text("m", "the old model");
+    const struct refusal *refusal = &REFUSALS[_i];
+    const struct result result =
+        EXITS(refusal->code, refusal->words, QUICK_FIT " %s", refusal->arguments);
+    ck_assert_str_eq(result.out, "");
+    LACKS(result.err, "Settings");
+    ck_assert_str_eq(read_text("m"), "the old model");
+    ck_assert_str_eq(RUNS("ls -A").out, ".err\n.out\nm\ntrain.csv\n");
+}
+END_TEST
+
+START_TEST(bad_tables_fail_with_no_output)
+{
+    EXITS(1, "train.csv", QUICK_FIT);
+    write_text("train.csv", "x,y\n1,a\n2,a\n3,a\n4,a\n");
+    EXITS(1, "", QUICK_FIT);
+    write_fraud_sample("train.csv", 60, 1);
+    EXITS(1, "raise --budget", "pautoml fit train.csv -o m --budget 0.001");
+    ck_assert(!exists("m"));
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    use_scratch_folder(tests);
+    tcase_add_test(tests, help_lists_commands_options_and_examples);
+    tcase_add_loop_test(tests, a_refused_fit_names_the_cause_and_touches_nothing, 0,
+                        PA_COUNT_OF(REFUSALS));
+    tcase_add_test(tests, bad_tables_fail_with_no_output);
+}
