@@ -54,9 +54,9 @@ static bool create_side(struct side *side, size_t count, size_t others, size_t c
 {
     *side = (struct side){count,
                           fixed,
-                          PA_NEW(float, count *others),
-                          PA_NEW(float, components *count),
-                          PA_NEW(float, components *count),
+                          PA_NEW(float, (count * others)),
+                          PA_NEW(float, (components * count)),
+                          PA_NEW(float, (components * count)),
                           PA_NEW(double, components)};
     return side->cells != NULL && side->means != NULL && side->squares != NULL &&
            side->priors != NULL;

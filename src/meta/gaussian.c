@@ -75,7 +75,7 @@ pautoml_status pa_gaussian_fit(struct pa_gaussian *gaussian, const struct pa_gri
 {
     const size_t rank = factors->rank;
     *gaussian = (struct pa_gaussian){rank, factors->right, PA_NEW(double, grid->columns),
-                                     PA_NEW(double, rank), PA_NEW(double, rank *rank)};
+                                     PA_NEW(double, rank), PA_NEW(double, (rank * rank))};
     PA_ALLOCATED(gaussian->noise);
     PA_ALLOCATED(gaussian->mean);
     PA_ALLOCATED(gaussian->covariance);
@@ -96,7 +96,7 @@ pautoml_status pa_belief_create(struct pa_belief *belief, const struct pa_gaussi
                                 pautoml_error *error)
 {
     const size_t rank = prior->rank;
-    double *values = PA_NEW(double, rank *(rank + 2));
+    double *values = PA_NEW(double, (rank * (rank + 2)));
     PA_ALLOCATED(values);
     *belief = (struct pa_belief){
         .prior = prior, .mean = values, .gain = values + rank, .covariance = values + 2 * rank};

@@ -126,7 +126,7 @@ static pautoml_status find_directions_by_sketch(const struct pa_grid *directions
                                                 pautoml_error *error)
 {
     struct pa_grid sketch = {directions->rows + SKETCH_MARGIN, grid->columns, NULL};
-    sketch.cells = PA_NEW(double, sketch.rows *sketch.columns);
+    sketch.cells = PA_NEW(double, (sketch.rows * sketch.columns));
     const pautoml_status status = sketch.cells != NULL && sketch_rows(&sketch, grid, power_steps)
                                       ? find_directions(directions, &sketch, error)
                                       : PA_OUT_OF_MEMORY(error);
@@ -149,8 +149,8 @@ static void store_directions(struct pa_factors *factors, const struct pa_grid *d
 pautoml_status pa_factorize(struct pa_factors *factors, const struct pa_grid *grid, size_t rank,
                             bool rough, pautoml_error *error)
 {
-    *factors = (struct pa_factors){rank, PA_NEW(double, grid->rows *rank),
-                                   PA_NEW(double, grid->columns *rank)};
+    *factors = (struct pa_factors){rank, PA_NEW(double, (grid->rows * rank)),
+                                   PA_NEW(double, (grid->columns * rank))};
     PA_ALLOCATED(factors->left);
     PA_ALLOCATED(factors->right);
     const struct pa_grid directions = {rank, grid->columns, PA_NEW(double, rank * grid->columns)};

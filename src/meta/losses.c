@@ -81,7 +81,7 @@ pautoml_status pa_losses_read(struct pa_losses *losses, const struct pa_selectio
                               pautoml_error *error)
 {
     const size_t columns = pautoml_matrix_config_count(selection->matrix);
-    *losses = (struct pa_losses){.grid = {0, columns, PA_NEW(double, selection->count *columns)},
+    *losses = (struct pa_losses){.grid = {0, columns, PA_NEW(double, (selection->count * columns))},
                                  .datasets = PA_NEW(size_t, selection->count),
                                  .scales = PA_NEW(double, selection->count)};
     PA_ALLOCATED(losses->grid.cells);

@@ -26,7 +26,7 @@ static pautoml_status keep_dataset_features(pautoml_lowrank *model, const struct
                                             pautoml_error *error)
 {
     const size_t rank = model->factors.rank;
-    model->dataset_features = PA_NEW(double, model->datasets *rank);
+    model->dataset_features = PA_NEW(double, (model->datasets * rank));
     PA_ALLOCATED(model->dataset_features);
     for (size_t dataset = 0, row = 0; dataset < model->datasets; dataset++) {
         double *features = model->dataset_features + dataset * rank;

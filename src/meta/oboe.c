@@ -213,8 +213,8 @@ pautoml_status pa_oboe_create(struct pa_oboe **out, const pautoml_lowrank *model
                              .earlier = PA_NEW(bool, columns),
                              .design = PA_NEW(size_t, columns),
                              .latent = PA_NEW(double, rank),
-                             .gram = PA_NEW(double, rank *rank),
-                             .features = PA_NEW(double, columns *rank),
+                             .gram = PA_NEW(double, (rank * rank)),
+                             .features = PA_NEW(double, (columns * rank)),
                              .costs = PA_NEW(double, columns),
                              .weights = PA_NEW(double, columns)};
     pautoml_status status = PAUTOML_OK;

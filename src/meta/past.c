@@ -176,7 +176,7 @@ static void rank_columns(const struct pa_past *past, const struct workspace *wor
     for (size_t j = 0; j < past->columns; j++) {
         work->ranking[j] = (struct pa_ranked){0, j};
     }
-    const double tie_break = 1 / ((double)past->count * PA_FURTHEST);
+    const double tie_break = 1 / ((double)past->count * PA_HIGHEST);
     for (size_t i = 0; i < past->count; i++) {
         const double *row = compressed->cells + i * past->columns;
         size_t winner = 0;
@@ -212,12 +212,12 @@ static void read_shapes(struct pa_past *past, const struct pa_losses *losses,
 static bool allocate(struct pa_past *past, struct workspace *work)
 {
     const size_t stride = past->stride;
-    past->scores = PA_NEW(float, past->columns *stride);
+    past->scores = PA_NEW(float, (past->columns * stride));
     past->lowest = PA_NEW(float, stride);
     past->levels = PA_NEW(float, stride);
     past->spreads = PA_NEW(float, stride);
     past->winners = PA_NEW(size_t, stride);
-    past->shapes = PA_NEW(float, PA_SIDES *stride);
+    past->shapes = PA_NEW(float, (PA_SIDES * stride));
     past->promising = PA_NEW(size_t, past->columns);
     *work = (struct workspace){
         {past->count, past->columns, PA_NEW(double, past->count * past->columns)},

@@ -66,9 +66,15 @@ struct pa_choice {
 struct pa_choice pa_past_choose(const struct pa_past *past, const double *weights,
                                 pa_merit_fn merit, const void *judge);
 
-/* In spreads: where `pa_compress` starts to bend, and the most that it takes. */
+/* Where `pa_compress` starts to bend, and the most that it gives. */
 #define PA_BEND 0.25F
-#define PA_FURTHEST 100.0F
+#define PA_HIGHEST 10.0F
+
+/* max(0, x), in a form that leaves loops free of branches, so that they vectorise. */
+static inline float pa_positive(float x)
+{
+    return 0.5F * (x + fabsf(x));
+}
 
 /*
  * A distance above a reference, in spreads: linear near and below it, and a square root far above.
@@ -76,10 +82,9 @@ struct pa_choice pa_past_choose(const struct pa_past *past, const double *weight
  */
 static inline float pa_compress(float distance)
 {
-    const float below = distance < -PA_FURTHEST ? -PA_FURTHEST : distance;
-    const float held = below > PA_FURTHEST ? PA_FURTHEST : below;
-    const float above = held > 0 ? held : 0;
-    return held - above + 2 * PA_BEND * (sqrtf(1 + above / PA_BEND) - 1);
+    const float above = pa_positive(distance);
+    const float bent = 2 * PA_BEND * (sqrtf(1 + above / PA_BEND) - 1);
+    return (distance - above) + (bent < PA_HIGHEST ? bent : PA_HIGHEST);
 }
 
 static inline double pa_expand(double compressed)

@@ -9,10 +9,9 @@ static const float POOR_REGRET = 2;
 static const float TIE_BREAK = 1e-6F;
 
 /* The root keeps a few datasets with large regrets from deciding the order. */
-static inline float regret(const struct pa_past *past, const float *scores, size_t i)
+static inline float regret(float score, float lowest, float spread)
 {
-    const float distance = (scores[i] - past->lowest[i]) / past->spreads[i];
-    return sqrtf(distance > 0 ? distance : 0);
+    return sqrtf(pa_positive(score - lowest) / spread);
 }
 
 void pa_portfolio_init(struct pa_portfolio *portfolio, const struct pa_past *past)
@@ -28,7 +27,7 @@ PA_VECTORIZED void pa_portfolio_add(struct pa_portfolio *portfolio, size_t colum
     const struct pa_past *past = portfolio->past;
     const float *scores = past->scores + column * past->stride;
     for (size_t i = 0; i < past->count; i++) {
-        const float own = regret(past, scores, i);
+        const float own = regret(scores[i], past->lowest[i], past->spreads[i]);
         portfolio->regrets[i] = own < portfolio->regrets[i] ? own : portfolio->regrets[i];
     }
 }
@@ -38,13 +37,15 @@ PA_VECTORIZED static double gain(const void *judge, size_t column)
     const struct pa_portfolio *portfolio = judge;
     const struct pa_past *past = portfolio->past;
     const float *scores = past->scores + column * past->stride;
+    const float *lowest = past->lowest;
+    const float *spreads = past->spreads;
+    const size_t count = past->count;
     float sum = 0;
     float regrets = 0;
 #pragma omp simd reduction(+ : sum, regrets)
-    for (size_t i = 0; i < past->count; i++) {
-        const float own = regret(past, scores, i);
-        const float saved = portfolio->regrets[i] - own;
-        sum += saved > 0 ? saved : 0;
+    for (size_t i = 0; i < count; i++) {
+        const float own = regret(scores[i], lowest[i], spreads[i]);
+        sum += pa_positive(portfolio->regrets[i] - own);
         regrets += own;
     }
     return sum + TIE_BREAK / (1 + regrets);

@@ -92,7 +92,7 @@ pautoml_status pa_choose_rank(size_t *rank, const struct pa_grid *grid, pautoml_
     const size_t rows = pa_min_size(grid->rows, LONGEST_SIDE);
     const size_t columns = pa_min_size(grid->columns, LONGEST_SIDE);
     struct validation v = {.grid = grid,
-                           .training = {rows, columns, PA_NEW(double, rows *columns)},
+                           .training = {rows, columns, PA_NEW(double, (rows * columns))},
                            .highest = pa_min_size(HIGHEST_RANK, pa_min_size(rows, columns))};
     PA_ALLOCATED(v.training.cells);
     pautoml_status status = PAUTOML_OK;

@@ -33,13 +33,16 @@ struct pautoml_replay {
 struct game {
     const pautoml_replay *replay;
     pautoml_policy policy;
+    bool timed;
     const pautoml_lowrank *model;
     uint64_t seed;
     struct pa_shape shape;
     double *losses;
     double *seconds;
     double *playable; /* 1 or 0 for each column. */
+    double *reached;
     double *scratch;
+    double total_seconds; /* Of the playable columns. */
     double lowest;
     double worst;
     double unit;
@@ -215,75 +218,101 @@ static void measure_row(struct game *game)
     game->unit = game->replay->relative && spread > 0 ? spread : 1;
 }
 
-/* Returns the seconds that the row's playable cells took. */
-static double deal(struct game *game, size_t i, bool timed)
+static void deal(struct game *game, size_t i)
 {
+    const bool timed = game->timed;
     const pautoml_replay *replay = game->replay;
     const size_t dataset = replay->datasets[i];
     game->model = replay->models[replay->folds[i]];
     game->shape = pa_matrix_shape(replay->matrix, dataset);
     pa_matrix_read_losses(replay->matrix, replay->layer, dataset, game->losses);
     measure_row(game);
-    double total = 0;
+    game->seed = pa_mix(replay->seed, i);
+    game->total_seconds = 0;
     for (size_t j = 0; j < game->model->columns; j++) {
         game->seconds[j] = timed ? pautoml_matrix_seconds(replay->matrix, dataset, j) : NAN;
         const bool ran = !isnan(game->losses[j]) ||
                          pautoml_matrix_state(replay->matrix, dataset, j) == PAUTOML_CELL_TIMED_OUT;
         game->playable[j] = ran && !(timed && isnan(game->seconds[j]));
-        total += timed && game->playable[j] > 0 ? game->seconds[j] : 0;
+        game->total_seconds += timed && game->playable[j] > 0 ? game->seconds[j] : 0;
     }
-    return total;
+}
+
+static double budget_at(const struct game *game, const struct budgets *budgets, size_t k)
+{
+    return budgets->shares != NULL
+               ? budgets->shares[k] * game->total_seconds
+               : (double)pa_min_size(budgets->evaluations[k], game->model->columns);
 }
 
 static pautoml_status set_up(pautoml_sampler *sampler, const struct game *game, double budget,
-                             bool timed, pautoml_error *error)
+                             pautoml_error *error)
 {
     const struct pa_shape shape = game->shape;
-    const size_t rank = pa_min_size(game->replay->design_rank, game->model->factors.rank);
-    PA_TRY(pautoml_sampler_set_design(sampler, rank, game->replay->design_share, error));
-    if (timed) {
-        return pautoml_sampler_set_time_budget(sampler, budget, shape.rows, shape.features,
-                                               shape.classes, error);
+    if (game->timed) {
+        PA_TRY(pautoml_sampler_set_time_budget(sampler, budget, shape.rows, shape.features,
+                                               shape.classes, error));
+    } else {
+        PA_TRY(
+            pautoml_sampler_set_shape(sampler, shape.rows, shape.features, shape.classes, error));
+        PA_TRY(pautoml_sampler_set_count_budget(sampler, (size_t)budget, error));
     }
-    PA_TRY(pautoml_sampler_set_shape(sampler, shape.rows, shape.features, shape.classes, error));
-    return pautoml_sampler_set_count_budget(sampler, (size_t)budget, error);
+    const size_t rank = pa_min_size(game->replay->design_rank, game->model->factors.rank);
+    return pautoml_sampler_set_design(sampler, rank, game->replay->design_share, error);
 }
 
-/* Lowers `*best` to the best loss that the sampler finds within the budget. */
+/* Leaves in `game->reached` what had been spent when each column's loss came in, or infinity. */
 static pautoml_status run(pautoml_sampler *sampler, const struct game *game, double budget,
-                          bool timed, double *best, pautoml_error *error)
+                          pautoml_error *error)
 {
-    PA_TRY(set_up(sampler, game, budget, timed, error));
-    while (*best > game->lowest) {
+    PA_TRY(set_up(sampler, game, budget, error));
+    for (size_t j = 0; j < game->model->columns; j++) {
+        game->reached[j] = INFINITY;
+    }
+    for (double spent = 0;;) {
         size_t column = 0;
         PA_TRY(pa_sampler_next(sampler, game->playable, &column, error));
         if (column == PAUTOML_NOT_FOUND) {
-            break;
+            return PAUTOML_OK;
         }
-        budget -= timed ? game->seconds[column] : 1;
-        if (budget < 0) {
-            break;
+        spent += game->timed ? game->seconds[column] : 1;
+        game->reached[column] = spent;
+        if (game->losses[column] == game->lowest) {
+            return PAUTOML_OK;
         }
-        *best = fmin(*best, game->losses[column]);
         PA_TRY(pa_sampler_record(sampler, column, game->losses[column], 0, game->seconds[column],
                                  error));
     }
-    return PAUTOML_OK;
 }
 
-static pautoml_status add_regret(struct game *game, double budget, bool timed, double *total,
-                                 pautoml_error *error)
+static double regret_within(const struct game *game, double budget)
 {
+    double best = game->worst;
+    for (size_t j = 0; j < game->model->columns; j++) {
+        best = game->reached[j] <= budget && game->losses[j] < best ? game->losses[j] : best;
+    }
+    return (best - game->lowest) / game->unit;
+}
+
+/* One run, to the largest of the budgets from `first` up to `end`, adds the regret at each. */
+static pautoml_status add_regrets(const struct game *game, const struct budgets *budgets,
+                                  size_t first, size_t end, double *regret, pautoml_error *error)
+{
+    double largest = 0;
+    for (size_t k = first; k < end; k++) {
+        largest = fmax(largest, budget_at(game, budgets, k));
+    }
     const int orders = game->policy == PAUTOML_POLICY_RANDOM ? RANDOM_ORDERS : 1;
     for (int order = 0; order < orders; order++) {
         pautoml_sampler *sampler = NULL;
         PA_TRY(pautoml_sampler_create(&sampler, game->model, game->policy,
                                       pa_mix(game->seed, (uint64_t)order), error));
-        double best = game->worst;
-        const pautoml_status status = run(sampler, game, budget, timed, &best, error);
+        const pautoml_status status = run(sampler, game, largest, error);
         pautoml_sampler_free(sampler);
         PA_TRY(status);
-        *total += (best - game->lowest) / game->unit / orders;
+        for (size_t k = first; k < end; k++) {
+            regret[k] += regret_within(game, budget_at(game, budgets, k)) / orders;
+        }
     }
     return PAUTOML_OK;
 }
@@ -291,21 +320,20 @@ static pautoml_status add_regret(struct game *game, double budget, bool timed, d
 static pautoml_status play_all(struct game *game, const struct budgets *budgets, double *regret,
                                pautoml_error *error)
 {
-    const bool timed = budgets->shares != NULL;
+    /* Where the choices do not depend on the budget, one run serves them all. */
+    const bool plans =
+        game->timed || game->policy == PAUTOML_POLICY_OBOE || game->policy == PAUTOML_POLICY_QR;
+    const size_t together = plans ? 1 : budgets->count;
     size_t played = 0;
     memset(regret, 0, budgets->count * sizeof *regret);
     for (size_t i = 0; i < game->replay->count; i++) {
-        const double seconds = deal(game, i, timed);
-        if (timed && seconds == 0) {
+        deal(game, i);
+        if (game->timed && game->total_seconds == 0) {
             continue;
         }
-        game->seed = pa_mix(game->replay->seed, i);
         played++;
-        for (size_t k = 0; k < budgets->count; k++) {
-            const double budget =
-                timed ? budgets->shares[k] * seconds
-                      : (double)pa_min_size(budgets->evaluations[k], game->model->columns);
-            PA_TRY(add_regret(game, budget, timed, &regret[k], error));
+        for (size_t k = 0; k < budgets->count; k += together) {
+            PA_TRY(add_regrets(game, budgets, k, k + together, regret, error));
         }
     }
     if (played == 0) {
@@ -324,14 +352,16 @@ static pautoml_status play(const pautoml_replay *replay, pautoml_policy policy,
     const size_t columns = pautoml_matrix_config_count(replay->matrix);
     PA_REQUIRE(columns == replay->models[0]->columns,
                "the matrix has changed since the replay was created; create it again");
-    double *values = PA_NEW(double, 4 * columns);
+    double *values = PA_NEW(double, 5 * columns);
     PA_ALLOCATED(values);
     struct game game = {.replay = replay,
                         .policy = policy,
+                        .timed = budgets->shares != NULL,
                         .losses = values,
                         .seconds = values + columns,
                         .playable = values + 2 * columns,
-                        .scratch = values + 3 * columns};
+                        .reached = values + 3 * columns,
+                        .scratch = values + 4 * columns};
     const pautoml_status status = play_all(&game, budgets, regret, error);
     free(values);
     return status;
@@ -344,6 +374,9 @@ pautoml_status pautoml_replay_by_count(const pautoml_replay *replay, pautoml_pol
     PA_NOT_NULL(replay);
     PA_NOT_NULL(evaluations);
     PA_NOT_NULL(regret);
+    for (size_t k = 0; k < count; k++) {
+        PA_REQUIRE(evaluations[k] > 0, "a budget is 0 evaluations; give at least 1");
+    }
     return play(replay, policy, &(struct budgets){evaluations, NULL, count}, regret, error);
 }
 

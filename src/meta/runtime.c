@@ -175,7 +175,7 @@ static pautoml_status fit_timings(struct pa_runtime *runtime, struct timings *ti
         return PAUTOML_OK;
     }
     runtime->columns = grid->columns;
-    runtime->coefficients = PA_NEW(double, grid->columns *TERMS);
+    runtime->coefficients = PA_NEW(double, (grid->columns * TERMS));
     PA_ALLOCATED(runtime->coefficients);
     PA_TRY(regress(runtime->coefficients, timings, error));
     for (int refit = 0; censored && refit < CENSORED_REFITS; refit++) {
@@ -196,9 +196,9 @@ pautoml_status pa_runtime_fit(struct pa_runtime *runtime, const struct pa_select
 {
     *runtime = (struct pa_runtime){.scale = pa_shape_scale_fit(selection)};
     const size_t columns = pautoml_matrix_config_count(selection->matrix);
-    struct timings timings = {{0, columns, PA_NEW(double, selection->count *columns)},
-                              PA_NEW(bool, selection->count *columns),
-                              PA_NEW(double, selection->count *TERMS)};
+    struct timings timings = {{0, columns, PA_NEW(double, (selection->count * columns))},
+                              PA_NEW(bool, (selection->count * columns)),
+                              PA_NEW(double, (selection->count * TERMS))};
     const pautoml_status status =
         timings.log_seconds.cells != NULL && timings.timed_out != NULL && timings.terms != NULL
             ? fit_timings(runtime, &timings, selection, error)
