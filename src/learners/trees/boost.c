@@ -4,7 +4,7 @@
 #include "learners/trees/family.h"
 #include "learners/trees/gradients.h"
 #include "learners/trees/grower.h"
-#include "learners/trees/stopping.h"
+#include "learners/stopping.h"
 
 /* A view serves this many trees, and the validation loss is checked as often. */
 #define ROUNDS_A_VIEW 4
@@ -188,7 +188,7 @@ static pautoml_status boost(struct booster *booster, pautoml_error *error)
     if (trees->count == 0) {
         return pa_trees_out_of_time(error);
     }
-    const size_t kept = pa_stopping_fade(&booster->stopping, trees, 1);
+    const size_t kept = pa_trees_fade(trees, &booster->stopping, 1);
     return pa_trees_finish(trees, kept, &booster->view.source->cuts, error);
 }
 

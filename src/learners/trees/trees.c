@@ -4,6 +4,9 @@
 #include "base/memory.h"
 #include "base/numeric.h"
 
+/* Trees that would fade below this are dropped. */
+#define LEAST_SHARE 0.1
+
 pautoml_status pa_trees_create(void **model, size_t outputs, pautoml_error *error)
 {
     struct pa_trees *trees = *model = PA_NEW(struct pa_trees, 1);
@@ -106,7 +109,7 @@ pautoml_status pa_trees_add(struct pa_trees *trees, const struct pa_node *draft,
     return PAUTOML_OK;
 }
 
-void pa_trees_shrink(struct pa_trees *trees, size_t tree, float factor)
+static void scale_leaves(struct pa_trees *trees, size_t tree, float factor)
 {
     for (size_t i = trees->roots[tree]; factor < 1 && i < trees->roots[tree + 1]; i++) {
         struct pa_node *node = &trees->nodes[i];
@@ -119,6 +122,19 @@ void pa_trees_shrink(struct pa_trees *trees, size_t tree, float factor)
             node->value *= factor;
         }
     }
+}
+
+size_t pa_trees_fade(struct pa_trees *trees, struct pa_stopping *stopping, size_t trees_a_round)
+{
+    pa_stopping_share_out(stopping);
+    const struct pa_checkpoint *checkpoints = stopping->checkpoints;
+    size_t tree = 0;
+    for (size_t i = 0; i < stopping->count && checkpoints[i].share >= LEAST_SHARE; i++) {
+        for (; tree < checkpoints[i].round * trees_a_round; tree++) {
+            scale_leaves(trees, tree, (float)checkpoints[i].share);
+        }
+    }
+    return tree;
 }
 
 /* A boundary is the first code on its upper side. Boundary `b` of 2 or more is edge `b - 2`. */

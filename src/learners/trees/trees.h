@@ -2,6 +2,7 @@
 #ifndef PA_TREES_TREES_H
 #define PA_TREES_TREES_H
 
+#include "learners/stopping.h"
 #include "learners/trees/cuts.h"
 #include "learners/trees/vectors.h"
 
@@ -78,8 +79,9 @@ pautoml_status pa_trees_add_vector(struct pa_trees *trees, struct pa_node *leaf,
 pautoml_status pa_trees_add(struct pa_trees *trees, const struct pa_node *draft, size_t count,
                             pautoml_error *error);
 
-/* Multiplies the leaves of a tree that shares no vector with another by `factor`, at most 1. */
-void pa_trees_shrink(struct pa_trees *trees, size_t tree, float factor);
+/* Makes boosted trees the average of their rounds that `stopping` asks for, in which the last ones
+ * fade out. Returns how many are worth keeping. */
+size_t pa_trees_fade(struct pa_trees *trees, struct pa_stopping *stopping, size_t trees_a_round);
 
 /* Keeps the first `count` trees, and of `cuts` only the features and edges that they test. */
 pautoml_status pa_trees_finish(struct pa_trees *trees, size_t count, const struct pa_cuts *cuts,

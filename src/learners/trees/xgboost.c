@@ -3,7 +3,7 @@
 #include "base/numeric.h"
 #include "learners/trees/bins.h"
 #include "learners/trees/family.h"
-#include "learners/trees/stopping.h"
+#include "learners/stopping.h"
 #include "learners/trees/xgboost_import.h"
 
 #include <inttypes.h>
@@ -208,7 +208,7 @@ static pautoml_status boost(struct run *run, pautoml_error *error)
         PA_TRY(pa_xgboost_import(trees, (run->stopping.count - 1) * run->trees_a_round,
                                  run->bins->cuts.count, bytes, size, error));
     }
-    const size_t kept = pa_stopping_fade(&run->stopping, trees, run->trees_a_round);
+    const size_t kept = pa_trees_fade(trees, &run->stopping, run->trees_a_round);
     return pa_trees_finish(trees, kept, &run->bins->cuts, error);
 }
 

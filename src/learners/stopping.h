@@ -1,21 +1,21 @@
 /*
  * Early stopping that costs no training rows and does not flatter the validation score.
  *
- * No single round is picked, since a small validation set picks badly. The model is the average of
- * all rounds, each weighted by the likelihood that it gives the validation rows, so its last trees
- * fade out. The validation rows themselves are dealt into parts, and each part is predicted with
- * the weights that the other parts give.
+ * A small validation set picks a single round badly, so all rounds are averaged, each weighted by
+ * the likelihood that it gives the validation rows. Those rows are dealt into parts, and each part
+ * is predicted with the weights that the other parts give.
  */
-#ifndef PA_TREES_STOPPING_H
-#define PA_TREES_STOPPING_H
+#ifndef PA_STOPPING_H
+#define PA_STOPPING_H
 
-#include "learners/trees/trees.h"
+#include "learners/learner.h"
 
 #define PA_PARTS 8
 
 struct pa_checkpoint {
     size_t round;
     double surprise; /* Minus the log likelihood. */
+double share; /* Of the average, that this and all later checkpoints have. */
 };
 
 struct pa_stopping {
@@ -25,7 +25,7 @@ struct pa_stopping {
     size_t patience;
     size_t last_progress;
     double progress_loss;
-    double tolerance;
+    double first_loss;
 
     /* For each part: the least surprise of the others, and their weights so far relative to it. */
     double least[PA_PARTS];
@@ -33,6 +33,8 @@ struct pa_stopping {
 
     struct pa_checkpoint *checkpoints;
     size_t count;
+size_t best_round; /* For a model that cannot be averaged. */
+double least_surprise;
 };
 
 /* `stopping` must be cleared even after a failure. */
@@ -43,8 +45,7 @@ void pa_stopping_clear(struct pa_stopping *stopping);
 /* Looks at the predictions after `round` rounds, rising from 0. Returns whether to go on. */
 bool pa_stopping_check(struct pa_stopping *stopping, size_t round);
 
-/* Scales the trees of every round down to their share, and returns how many are worth keeping. */
-size_t pa_stopping_fade(const struct pa_stopping *stopping, struct pa_trees *trees,
-                        size_t trees_a_round);
+/* Sets each checkpoint's `share`, once the last has been made. */
+void pa_stopping_share_out(struct pa_stopping *stopping);
 
 #endif

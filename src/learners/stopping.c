@@ -1,13 +1,13 @@
-#include "learners/trees/stopping.h"
+#include "learners/stopping.h"
 
 #include "base/error.h"
 #include "base/memory.h"
 
-/* A gain below this share of the starting loss is not worth more rounds. */
-#define TOLERANCE 2e-4
-
-/* Trees that would fade below this are dropped. */
-#define LEAST_SHARE 0.1
+/* Progress is a gain of this share of the present loss, plus a little of the first. Otherwise a
+ * table whose classes can be told apart for certain would improve for ever. */
+#define TOLERANCE 3e-4
+#define CLASSIFICATION_FLOOR 1e-4
+#define REGRESSION_FLOOR 1e-6
 
 pautoml_status pa_stopping_init(struct pa_stopping *stopping, struct pa_fit *fit, double rate,
                                 size_t max_rounds, pautoml_error *error)
@@ -83,6 +83,14 @@ static void blend_predictions(const struct pa_stopping *stopping, const float *s
     }
 }
 
+static bool is_within_patience(struct pa_stopping *stopping, size_t round, double loss)
+{
+if (round == 0) { stopping->first_loss = loss; }
+const double least = stopping->fit->validation->classes > 0 ? CLASSIFICATION_FLOOR : REGRESSION_FLOOR;
+if (round == 0 || stopping->progress_loss - loss > TOLERANCE * loss + least * stopping->first_loss) { stopping->progress_loss = loss; stopping->last_progress = round; }
+return round < stopping->last_progress + stopping->patience + stopping->last_progress / 8;
+}
+
 bool pa_stopping_check(struct pa_stopping *stopping, size_t round)
 {
     const struct pa_examples *validation = stopping->fit->validation;
@@ -93,38 +101,21 @@ bool pa_stopping_check(struct pa_stopping *stopping, size_t round)
         shares[part] = add_weight(stopping, part, surprise_of(validation, total - losses[part]));
     }
     blend_predictions(stopping, shares);
-    stopping->checkpoints[stopping->count++] =
-        (struct pa_checkpoint){round, surprise_of(validation, total)};
-    if (round == 0) {
-        stopping->tolerance = TOLERANCE * total;
-    }
-    if (round == 0 || total < stopping->progress_loss - stopping->tolerance) {
-        stopping->progress_loss = total;
-        stopping->last_progress = round;
-    }
-    return round < stopping->last_progress + stopping->patience + stopping->last_progress / 8;
+    const double surprise = surprise_of(validation, total);
+stopping->checkpoints[stopping->count++] = (struct pa_checkpoint){round, surprise, 0};
+if (round == 0 || surprise < stopping->least_surprise) { stopping->least_surprise = surprise; stopping->best_round = round; }
+return is_within_patience(stopping, round, total);
 }
 
-size_t pa_stopping_fade(const struct pa_stopping *stopping, struct pa_trees *trees,
-                        size_t trees_a_round)
+void pa_stopping_share_out(struct pa_stopping *stopping)
 {
-    const struct pa_checkpoint *checkpoints = stopping->checkpoints;
-    double least = INFINITY;
-    for (size_t i = 0; i < stopping->count; i++) {
-        least = fmin(least, checkpoints[i].surprise);
-    }
+    struct pa_checkpoint *checkpoints = stopping->checkpoints;
     double total = 0;
+    for (size_t i = stopping->count; i-- > 0;) {
+        total += exp(stopping->least_surprise - checkpoints[i].surprise);
+        checkpoints[i].share = total;
+    }
     for (size_t i = 0; i < stopping->count; i++) {
-        total += exp(least - checkpoints[i].surprise);
+        checkpoints[i].share /= total;
     }
-    /* A tree's share is the weight of the checkpoints that include it. */
-    double share = 1;
-    size_t tree = 0;
-    for (size_t i = 0; i < stopping->count && share >= LEAST_SHARE; i++) {
-        for (; tree < checkpoints[i].round * trees_a_round; tree++) {
-            pa_trees_shrink(trees, tree, (float)share);
-        }
-        share -= exp(least - checkpoints[i].surprise) / total;
-    }
-    return tree;
 }
