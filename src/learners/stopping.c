@@ -3,6 +3,8 @@
 #include "base/error.h"
 #include "base/memory.h"
 
+#include <math.h>
+
 /* Progress is a gain of this share of the present loss, plus a little of the first. Otherwise a
  * table whose classes can be told apart for certain would improve for ever. */
 #define TOLERANCE 3e-4
@@ -85,10 +87,17 @@ static void blend_predictions(const struct pa_stopping *stopping, const float *s
 
 static bool is_within_patience(struct pa_stopping *stopping, size_t round, double loss)
 {
-if (round == 0) { stopping->first_loss = loss; }
-const double least = stopping->fit->validation->classes > 0 ? CLASSIFICATION_FLOOR : REGRESSION_FLOOR;
-if (round == 0 || stopping->progress_loss - loss > TOLERANCE * loss + least * stopping->first_loss) { stopping->progress_loss = loss; stopping->last_progress = round; }
-return round < stopping->last_progress + stopping->patience + stopping->last_progress / 8;
+    if (round == 0) {
+        stopping->first_loss = loss;
+    }
+    const double least =
+        stopping->fit->validation->classes > 0 ? CLASSIFICATION_FLOOR : REGRESSION_FLOOR;
+    if (round == 0 ||
+        stopping->progress_loss - loss > TOLERANCE * loss + least * stopping->first_loss) {
+        stopping->progress_loss = loss;
+        stopping->last_progress = round;
+    }
+    return round < stopping->last_progress + stopping->patience + stopping->last_progress / 8;
 }
 
 bool pa_stopping_check(struct pa_stopping *stopping, size_t round)
@@ -102,9 +111,10 @@ bool pa_stopping_check(struct pa_stopping *stopping, size_t round)
     }
     blend_predictions(stopping, shares);
     const double surprise = surprise_of(validation, total);
-stopping->checkpoints[stopping->count++] = (struct pa_checkpoint){round, surprise, 0};
-if (round == 0 || surprise < stopping->least_surprise) { stopping->least_surprise = surprise; stopping->best_round = round; }
-return is_within_patience(stopping, round, total);
+    stopping->latest_share = add_weight(stopping, PA_PARTS, surprise);
+    stopping->checkpoints[stopping->count++] = (struct pa_checkpoint){round, surprise, 0};
+
+    return is_within_patience(stopping, round, total);
 }
 
 void pa_stopping_share_out(struct pa_stopping *stopping)
@@ -112,7 +122,7 @@ void pa_stopping_share_out(struct pa_stopping *stopping)
     struct pa_checkpoint *checkpoints = stopping->checkpoints;
     double total = 0;
     for (size_t i = stopping->count; i-- > 0;) {
-        total += exp(stopping->least_surprise - checkpoints[i].surprise);
+        total += exp(stopping->least[PA_PARTS] - checkpoints[i].surprise);
         checkpoints[i].share = total;
     }
     for (size_t i = 0; i < stopping->count; i++) {

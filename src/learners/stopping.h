@@ -15,7 +15,7 @@
 struct pa_checkpoint {
     size_t round;
     double surprise; /* Minus the log likelihood. */
-double share; /* Of the average, that this and all later checkpoints have. */
+    double share;    /* Of the average, that this and all later checkpoints have. */
 };
 
 struct pa_stopping {
@@ -27,14 +27,13 @@ struct pa_stopping {
     double progress_loss;
     double first_loss;
 
-    /* For each part: the least surprise of the others, and their weights so far relative to it. */
-    double least[PA_PARTS];
-    double weight[PA_PARTS];
+    /* Without each part, and last with all: the least surprise, and the weights relative to it. */
+    double least[PA_PARTS + 1];
+    double weight[PA_PARTS + 1];
 
     struct pa_checkpoint *checkpoints;
     size_t count;
-size_t best_round; /* For a model that cannot be averaged. */
-double least_surprise;
+    float latest_share; /* Of the last checkpoint, in the average so far. */
 };
 
 /* `stopping` must be cleared even after a failure. */

@@ -13,7 +13,7 @@
 #include "learners/dense/network.h"
 #include "learners/dense/scores.h"
 #include "learners/dense/slices.h"
-#include "learners/trees/stopping.h"
+#include "learners/stopping.h"
 
 #define MOMENTUM 0.9F
 #define SQUARE_MOMENTUM 0.95F
@@ -331,13 +331,9 @@ static pautoml_status check(struct training *t, size_t number, struct pa_network
     PA_TRY(
         pa_network_predict(&t->average, &t->fit->validation->features, t->stopping.current, error));
     *go_on = pa_stopping_check(&t->stopping, number);
-    const struct pa_checkpoint *checkpoints = t->stopping.checkpoints;
-    double odds = 0;
-    for (size_t i = 0; i <= number; i++) {
-        odds += exp(checkpoints[number].surprise - checkpoints[i].surprise);
-    }
-    for (size_t i = 0; odds < 1 / LEAST_SHARE && i < result->depth; i++) {
-        blend(&result->layers[i], &t->average.layers[i], (float)(1 / odds));
+    const float share = t->stopping.latest_share;
+    for (size_t i = 0; share > LEAST_SHARE && i < result->depth; i++) {
+        blend(&result->layers[i], &t->average.layers[i], share);
     }
     return PAUTOML_OK;
 }

@@ -157,9 +157,7 @@ static pautoml_status cut_columns(struct pa_bins *bins, struct sample *sample,
     size_t capacity = 0;
     choose_rows(sample, features->rows);
     for (size_t column = 0; column < features->columns; column++) {
-        if (pautoml_job_should_stop(fit->job)) {
-            return pa_trees_out_of_time(error);
-        }
+        PA_TRY(pa_check_time(fit->job, error));
         const size_t start = cuts->starts[cuts->count];
         if (!PA_RESERVE(cuts->edges, capacity, start + PA_MAX_EDGES)) {
             return PA_OUT_OF_MEMORY(error);

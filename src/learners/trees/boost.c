@@ -1,10 +1,10 @@
 /* Second-order gradient boosting (Friedman, 2001; Chen and Guestrin, 2016) on our own grower. */
 #include "base/error.h"
 #include "base/numeric.h"
+#include "learners/stopping.h"
 #include "learners/trees/family.h"
 #include "learners/trees/gradients.h"
 #include "learners/trees/grower.h"
-#include "learners/stopping.h"
 
 /* A view serves this many trees, and the validation loss is checked as often. */
 #define ROUNDS_A_VIEW 4

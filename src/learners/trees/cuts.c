@@ -8,11 +8,6 @@
 /* Up to here, comparing with every edge in vectors beats a binary search. */
 #define FEW_EDGES 48
 
-pautoml_status pa_trees_out_of_time(pautoml_error *error)
-{
-    return PA_FAIL(error, PAUTOML_ERR_CANCELLED, "out of time before the first tree was grown");
-}
-
 void pa_cuts_clear(struct pa_cuts *cuts)
 {
     free(cuts->columns);
@@ -77,8 +72,8 @@ pautoml_status pa_cuts_encode(struct pa_codes *out, const struct pa_cuts *cuts,
     out->codes = pa_alloc(cuts->count, out->stride);
     PA_ALLOCATED(out->codes);
     for (size_t first = 0; first < features->rows; first += PA_ROW_BLOCK) {
-        if (job != NULL && pautoml_job_should_stop(job)) {
-            return pa_trees_out_of_time(error);
+        if (job != NULL) {
+            PA_TRY(pa_check_time(job, error));
         }
         encode_block(out, cuts, features, first);
     }

@@ -40,6 +40,4 @@ pautoml_status pa_cuts_encode(struct pa_codes *out, const struct pa_cuts *cuts,
 
 void pa_cuts_encode_row(uint8_t *codes, const struct pa_cuts *cuts, const float *row);
 
-pautoml_status pa_trees_out_of_time(pautoml_error *error);
-
 #endif

@@ -1,9 +1,9 @@
 /* Boosting by XGBoost. It is given our codes as its features, so its trees convert exactly. */
 #include "base/error.h"
 #include "base/numeric.h"
+#include "learners/stopping.h"
 #include "learners/trees/bins.h"
 #include "learners/trees/family.h"
-#include "learners/stopping.h"
 #include "learners/trees/xgboost_import.h"
 
 #include <inttypes.h>
