@@ -134,9 +134,8 @@ size_t grid_line_of(const struct grid *grid, const struct column *column, size_t
 pautoml_status grid_refuse(const struct grid *grid, const struct column *column, size_t text,
                            const char *complaint, pautoml_error *error)
 {
-    return PA_FAIL(error, PAUTOML_ERR_FORMAT, "%s, line %zu, column \"%.80s\": \"%.60s\" %s",
-                   grid->sheet.source.name, grid_line_of(grid, column, text),
-                   column_name(grid, column), column->texts.items[text], complaint);
+    return sheet_refuse(&grid->sheet, grid_line_of(grid, column, text), column->source,
+                        column->texts.items[text], complaint, error);
 }
 
 void grid_forget_rows(struct grid *grid)

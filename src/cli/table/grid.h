@@ -47,7 +47,7 @@ pautoml_status grid_spell_out(struct grid *grid, struct column *column, pautoml_
 /* The first line on which the column has that text. */
 size_t grid_line_of(const struct grid *grid, const struct column *column, size_t text);
 
-/* Fails with the file, the line, the column and the text, followed by `complaint`. */
+/* `sheet_refuse`, for the first cell that has that text. */
 pautoml_status grid_refuse(const struct grid *grid, const struct column *column, size_t text,
                            const char *complaint, pautoml_error *error);
 

@@ -4,7 +4,8 @@
 #include "base/numeric.h"
 
 enum {
-    FEW_VALUES = 10,     /* Up to this many distinct numbers may well be labels. */
+    FEW_VALUES = 10, /* Up to this many distinct numbers may well be labels. */
+    MANY_VALUES = 30,
     STRAY_ONE_IN = 20,   /* Of cells. */
     MAX_STRAY_WORDS = 2, /* Such as "refused", however often they come. */
     MIN_SENTENCE_WORDS = 3,
@@ -22,7 +23,7 @@ static const char COUNTER_WORDS[] =
 static const char GROUP_WORDS[] =
     "|customer|client|user|patient|subject|participant|person|household|account|device|session|";
 static const char TIME_WORDS[] = "|year|yr|month|mnth|week|day|date|time|timestamp|period|epoch|";
-static const char CLASS_WORDS[] = "|class|label|category|type|digit|genre|cluster|code|species|";
+static const char CLASS_WORDS[] = "|class|label|category|type|digit|genre|cluster|code|species|id|";
 static const char AMOUNT_WORDS[] =
     "|count|cnt|num|number|n|total|amount|quantity|qty|price|cost|sales|visits|days|years|age|";
 
@@ -40,12 +41,19 @@ pautoml_column_type guess_type(const struct survey *survey)
     if (survey->numbers == 0 || (survey->has_leading_zero && !survey->has_fraction)) {
         return PAUTOML_COLUMN_CATEGORY;
     }
-    const bool many = survey->number_texts > FEW_VALUES;
-    const bool measures = many || survey->has_fraction;
+    const bool many = survey->number_texts >= MANY_VALUES;
+    const bool measures = survey->number_texts > FEW_VALUES || survey->has_fraction;
     const bool numbers = survey->numbers == survey->present ||
                          (measures && all_but_a_few(survey->numbers, survey->present)) ||
                          (many && survey->texts - survey->number_texts <= MAX_STRAY_WORDS);
     return numbers ? PAUTOML_COLUMN_NUMBER : PAUTOML_COLUMN_CATEGORY;
+}
+
+bool is_nearly_numbers(const struct survey *survey)
+{
+    return survey->numbers > 0 &&
+           (all_but_a_few(survey->numbers, survey->present) ||
+            (survey->number_texts > FEW_VALUES && 2 * survey->numbers > survey->present));
 }
 
 bool is_free_text(const struct levels *levels, size_t present)
@@ -89,7 +97,7 @@ static struct spread spread_of(double *values, size_t count)
 /* Classes are few, or else numbered without large gaps and either named so or evenly filled. */
 static bool spread_is_of_classes(const char *name, struct spread spread, size_t rows)
 {
-    const bool named = name_has_word(name, CLASS_WORDS);
+    const bool named = name_ends_in_word(name, CLASS_WORDS);
     if (spread.distinct <= 2) {
         return true;
     }
@@ -178,7 +186,7 @@ pautoml_status identity_of_numbers(const char *name, bool is_first, const double
     const bool may_identify = names_groups(name, rows) || name_ends_in_word(name, COUNTER_WORDS) ||
                               names_identifier(name) || (is_first && name[0] == '\0');
     *identity = counts ? IDENTITY_COUNTER : IDENTITY_NONE;
-    if (course.never_falls && values[rows - 1] > values[0] && name_has_word(name, TIME_WORDS)) {
+    if (course.never_falls && values[rows - 1] > values[0] && name_ends_in_word(name, TIME_WORDS)) {
         *identity = IDENTITY_TIME;
     } else if (course.whole && may_identify) {
         double *sorted = pa_duplicate(values, rows, sizeof *values);

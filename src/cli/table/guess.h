@@ -7,6 +7,9 @@
 /* Numbers or dates if all but a few stray cells are; or else categories. */
 pautoml_column_type guess_type(const struct survey *survey);
 
+/* Whether a column of categories may have been meant as numbers. */
+bool is_nearly_numbers(const struct survey *survey);
+
 /* Whether labels are sentences, to be split into words. */
 bool is_free_text(const struct levels *levels, size_t present);
 

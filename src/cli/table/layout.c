@@ -224,7 +224,8 @@ static bool numbers_count_up(const struct sample *sample, size_t record)
 static bool starts_with_header(const struct sample *sample, const struct layout_hints *hints)
 {
     const size_t first = sample->first_record;
-    if (hints->no_header || hints->header_line > 0 || sample->known_names > 0) {
+    if (hints->no_header || hints->has_header || hints->header_line > 0 ||
+        sample->known_names > 0) {
         return !hints->no_header;
     }
     bool like_data = hints->likely_no_header;

@@ -11,6 +11,7 @@
 struct layout_hints {
     char separator;
     size_t header_line;
+    bool has_header; /* On some line. */
     bool no_header;
     bool likely_no_header;       /* Believed unless the first row is unlike the rest. */
     const struct lexicon *names; /* Columns that a header should have, or NULL. */

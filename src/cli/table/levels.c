@@ -1,6 +1,7 @@
 #include "cli/table/levels.h"
 
 #include "base/error.h"
+#include "base/numeric.h"
 
 #include <ctype.h>
 #include <float.h>
@@ -132,6 +133,57 @@ pautoml_status levels_find(struct levels *levels, struct grid *grid, struct colu
         return PA_OUT_OF_MEMORY(error);
     }
     return encode(levels, grid, column, labels, error);
+}
+
+struct sorted_label {
+    double value;
+    const char *text;
+};
+
+static int compare_labels(const void *left, const void *right)
+{
+    const struct sorted_label *a = left;
+    const struct sorted_label *b = right;
+    const int by_value = pa_compare_doubles(&a->value, &b->value);
+    return by_value != 0 ? by_value : strcmp(a->text, b->text);
+}
+
+static bool sort_names(const struct pa_names *names, struct pa_names *sorted)
+{
+    struct sorted_label *labels = PA_NEW(struct sorted_label, names->count);
+    if (labels == NULL) {
+        return false;
+    }
+    bool numbers = true;
+    for (size_t i = 0; i < names->count; i++) {
+        labels[i].text = names->items[i];
+        numbers &= parse_plain_number(labels[i].text, '.', &labels[i].value);
+    }
+    for (size_t i = 0; !numbers && i < names->count; i++) {
+        labels[i].value = 0;
+    }
+    qsort(labels, names->count, sizeof *labels, compare_labels);
+    bool had_memory = true;
+    for (size_t i = 0; had_memory && i < names->count; i++) {
+        had_memory = pa_names_intern(sorted, labels[i].text) != SIZE_MAX;
+    }
+    free(labels);
+    return had_memory;
+}
+
+pautoml_status levels_sort(struct levels *levels, size_t rows, pautoml_error *error)
+{
+    struct pa_names sorted = {0};
+    if (!sort_names(&levels->names, &sorted)) {
+        pa_names_clear(&sorted);
+        return PA_OUT_OF_MEMORY(error);
+    }
+    for (int32_t *code = levels->codes; code < levels->codes + rows; code++) {
+        *code = *code < 0 ? -1 : (int32_t)pa_names_find(&sorted, levels->names.items[*code]);
+    }
+    pa_names_clear(&levels->names);
+    levels->names = sorted;
+    return PAUTOML_OK;
 }
 
 /* The label as a number in its shortest form, if it is one that a double holds exactly. */

@@ -16,6 +16,9 @@ struct levels {
  */
 pautoml_status levels_find(struct levels *levels, struct grid *grid, struct column *column,
                            bool literal, struct oddity *respelled, pautoml_error *error);
+
+/* By value if every label is a number, or else by text, so that the order of rows has no say. */
+pautoml_status levels_sort(struct levels *levels, size_t rows, pautoml_error *error);
 void levels_clear(struct levels *levels);
 
 /* Labels from training. They are found in any spelling, and as numbers: 1234.0 is 01234. */

@@ -113,6 +113,17 @@ bool parse_plain_number(const char *text, char decimal, double *value)
     return true;
 }
 
+bool parse_count(const char *text, size_t largest, size_t *count)
+{
+    double value = 0;
+    if (!parse_plain_number(text, 0, &value) || value < 1 || value > (double)largest ||
+        value != floor(value)) {
+        return false;
+    }
+    *count = (size_t)value;
+    return true;
+}
+
 bool is_currency(const char *unit)
 {
     for (size_t i = 0; i < PA_COUNT_OF(CURRENCIES); i++) {

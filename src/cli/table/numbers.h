@@ -20,6 +20,9 @@ struct written_number {
  * rounded. A `decimal` of 0 allows no fraction. */
 bool parse_plain_number(const char *text, char decimal, double *value);
 
+/* A whole number from 1 to `largest`. */
+bool parse_count(const char *text, size_t largest, size_t *count);
+
 /* Also thousands marks, a unit, and negatives such as (12) or 12-. `decimal` is '.' or ','. */
 bool parse_written_number(const char *text, char decimal, struct written_number *number);
 

@@ -1,9 +1,8 @@
 #include "cli/table/report.h"
 
 #include "base/numeric.h"
+#include "cli/show/terminal.h"
 #include "cli/table/training.h"
-
-#include <ctype.h>
 
 enum {
     MAX_NAME_WIDTH = 32,
@@ -11,22 +10,6 @@ enum {
     MAX_LISTED_CLASSES = 6,
     MAX_WARNED_COLUMNS = 10
 };
-
-static const char *plural(size_t count)
-{
-    return count == 1 ? "" : "s";
-}
-
-/* Control characters would act on the terminal. Returns the number of characters. */
-static size_t print_text(FILE *out, const char *text)
-{
-    size_t width = 0;
-    for (const unsigned char *at = (const unsigned char *)text; *at != '\0'; at++) {
-        putc(iscntrl(*at) ? ' ' : *at, out);
-        width += (*at & 0xC0U) != 0x80;
-    }
-    return width;
-}
 
 static void begin_warning(FILE *out, const char *column)
 {
@@ -207,8 +190,9 @@ static void report_columns(const struct training_details *details, FILE *out)
             continue;
         }
         fputs("  ", out);
-        const size_t printed = print_text(out, sheet_column_name(sheet, column));
-        fprintf(out, "%*s", (int)(width - pa_min_size(width, printed) + 2), "");
+        const char *name = sheet_column_name(sheet, column);
+        print_text(out, name);
+        fprintf(out, "%*s", (int)(width - pa_min_size(width, (size_t)text_width(name)) + 2), "");
         const size_t run = sheet->width > MAX_LISTED_COLUMNS ? run_length(details, column) : 1;
         if (run > 2) {
             describe_run(details, column, run, out);

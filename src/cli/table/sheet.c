@@ -4,7 +4,6 @@
 #include "cli/table/numbers.h"
 
 #include <ctype.h>
-#include <math.h>
 
 enum {
     MIN_HEAD_LINES = 8,
@@ -13,17 +12,6 @@ enum {
 };
 
 static const char BYTE_ORDER_MARK[] = "\xEF\xBB\xBF";
-
-static bool parse_position(const char *text, size_t largest, size_t *position)
-{
-    double value = 0;
-    if (!parse_plain_number(text, 0, &value) || value < 1 || value > (double)largest ||
-        value != floor(value)) {
-        return false;
-    }
-    *position = (size_t)value;
-    return true;
-}
 
 static pautoml_status parse_separator(const char *text, char *separator, pautoml_error *error)
 {
@@ -56,7 +44,7 @@ static pautoml_status parse_options(struct sheet *sheet, const struct read_optio
     if (options->header != NULL) {
         hints->no_header = is_one_of(options->header, "|none|no|0|");
         PA_REQUIRE(hints->no_header ||
-                       parse_position(options->header, MAX_HEADER_LINE, &hints->header_line),
+                       parse_count(options->header, MAX_HEADER_LINE, &hints->header_line),
                    "--header is \"%s\"; give its line number, or none", options->header);
     }
     if (options->decimal != NULL) {
@@ -283,6 +271,13 @@ pautoml_status sheet_next(struct sheet *sheet, pautoml_error *error)
     }
 }
 
+pautoml_status sheet_refuse(const struct sheet *sheet, size_t line, size_t column, const char *text,
+                            const char *complaint, pautoml_error *error)
+{
+    return PA_FAIL(error, PAUTOML_ERR_FORMAT, "%s, line %zu, column \"%.80s\": \"%.60s\" %s",
+                   sheet->source.name, line, sheet_column_name(sheet, column), text, complaint);
+}
+
 pautoml_status sheet_lacks_column(const struct sheet *sheet, const char *name,
                                   const char *wanted_by, pautoml_error *error)
 {
@@ -312,7 +307,7 @@ pautoml_status sheet_find_column(const struct sheet *sheet, const char *name, co
     if (*column != NO_COLUMN) {
         return PAUTOML_OK;
     }
-    if (!parse_position(name, sheet->width, column)) {
+    if (!parse_count(name, sheet->width, column)) {
         return sheet_lacks_column(sheet, name, wanted_by, error);
     }
     (*column)--;

@@ -58,6 +58,10 @@ pautoml_status sheet_find_columns(const struct sheet *sheet, const char *list,
                                   const char *wanted_by, size_t **columns, size_t *count,
                                   pautoml_error *error);
 
+/* Fails with the file, the line, the column and the cell's text, followed by `complaint`. */
+pautoml_status sheet_refuse(const struct sheet *sheet, size_t line, size_t column, const char *text,
+                            const char *complaint, pautoml_error *error);
+
 /* Says that the file lacks the column, and which ones it has. */
 pautoml_status sheet_lacks_column(const struct sheet *sheet, const char *name,
                                   const char *wanted_by, pautoml_error *error);

@@ -140,6 +140,7 @@ static pautoml_status leave_out_rows_without_target(struct training_details *det
     const bool classes = target->type == PAUTOML_COLUMN_CATEGORY;
     if (classes) {
         PA_TRY(read_levels(details, target, &details->classes, error));
+        PA_TRY(levels_sort(&details->classes, grid->rows, error));
     }
     bool *keep = PA_NEW(bool, grid->rows);
     PA_ALLOCATED(keep);
@@ -344,7 +345,7 @@ static pautoml_status add_label_feature(struct training_data *data, struct readi
     } else if (reading->type == PAUTOML_COLUMN_CATEGORY) {
         reading->identity = identity_of_labels(name, levels->names.count, present);
     }
-    if (!reading->type_is_given && 2 * reading->survey.numbers > present) {
+    if (!reading->type_is_given && is_nearly_numbers(&reading->survey)) {
         find_not_numbers(&details->grid, reading);
     }
     if (!stays(reading, data->rows)) {
