@@ -11,7 +11,13 @@ enum {
 };
 
 static const struct cli_command *const COMMANDS[] = {
-    &cli_fit_command, &cli_predict_command, &cli_evaluate_command, &cli_inspect_command, NULL,
+    &cli_fit_command,
+    &cli_predict_command,
+    &cli_evaluate_command,
+    &cli_inspect_command,
+    &cli_matrix_command,
+    &cli_replay_command,
+    NULL,
 };
 
 static void print_overview(FILE *out)

@@ -4,15 +4,31 @@
 
 #include <pautoml/matrix.h>
 
-/* Only `losses` is needed. The others go with a CSV file. */
+/* What CSV has in place of a loss. */
+#define FAILED_CELL "failed"
+#define TIMED_OUT_CELL "timeout"
+
+/* Only `losses` is needed. */
 struct matrix_sources {
     const char *losses;
     const char *runtimes; /* --runtimes: seconds, laid out as the losses are */
     const char *datasets; /* --datasets: a row a dataset, with its rows, features and classes */
-    const char *metric;   /* --metric: what the losses measure */
+    const char *metric;   /* --metric: what losses in CSV measure */
 };
 
 pautoml_status matrix_file_load(pautoml_matrix **out, const struct matrix_sources *sources,
                                 pautoml_error *error);
+
+/* Adds the losses of a CSV file as another layer. Rows and columns are matched by name. */
+pautoml_status matrix_file_add_layer(pautoml_matrix *matrix, const char *path, const char *metric,
+                                     pautoml_error *error);
+
+/* The layer that --metric names, or the first for NULL. */
+pautoml_status matrix_choose_layer(const pautoml_matrix *matrix, const char *metric, size_t *layer,
+                                   pautoml_error *error);
+
+/* Writes the files that `targets` names as CSV. With no `losses`, they go to standard output. */
+pautoml_status matrix_file_export(const pautoml_matrix *matrix,
+                                  const struct matrix_sources *targets, pautoml_error *error);
 
 #endif

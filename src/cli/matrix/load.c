@@ -1,0 +1,271 @@
+#include "cli/matrix/matrix_file.h"
+
+#include "base/error.h"
+#include "cli/matrix/shapes.h"
+
+#include <pautoml/support.h>
+#include <sys/stat.h>
+
+#define SECONDS_LAYER SIZE_MAX
+
+/* One CSV file on its way into a matrix. */
+struct import {
+    pautoml_matrix *matrix;
+    size_t layer;                /* Or SECONDS_LAYER, which adds no row or column. */
+    const struct shapes *shapes; /* Of the datasets that it adds. */
+    struct sheet sheet;
+    struct vocabulary datasets; /* Those that the matrix had before. */
+    struct pa_names seen;
+    size_t first_column; /* 1 if the rows have names. */
+    size_t *config_of_column;
+    double *values; /* One row, in the matrix's order. */
+    size_t matched_rows;
+};
+
+/* Without the apostrophe that kept a spreadsheet from running it. */
+static const char *unescaped(const char *name)
+{
+    return name + (name[0] == '\'' && name[1] != '\0' && strchr("=+-@", name[1]) != NULL);
+}
+
+static bool is_fraction(const char *text)
+{
+    double value = 0;
+    return parse_plain_number(text, '.', &value) && value != floor(value);
+}
+
+static pautoml_status match_columns(struct import *import, pautoml_error *error)
+{
+    const struct sheet *sheet = &import->sheet;
+    import->first_column = is_fraction(sheet_cell(sheet, 0)) ? 0 : 1;
+    PA_ALLOCATED(import->config_of_column = PA_NEW(size_t, sheet->width));
+    size_t matched = 0;
+    for (size_t column = import->first_column; column < sheet->width; column++) {
+        const char *name = unescaped(sheet_column_name(sheet, column));
+        if (import->layer != SECONDS_LAYER && !sheet->unnamed[column] &&
+            pautoml_matrix_find_config(import->matrix, name) == PAUTOML_NOT_FOUND) {
+            PA_TRY(pautoml_matrix_add_config(import->matrix, name, error));
+        }
+        import->config_of_column[column] = pautoml_matrix_find_config(import->matrix, name);
+        matched += import->config_of_column[column] != PAUTOML_NOT_FOUND;
+    }
+    if (matched == 0 || is_fraction(sheet_column_name(sheet, 0))) {
+        return PA_FAIL(error, PAUTOML_ERR_FORMAT,
+                       "%s, line %zu: the header must name the matrix's configurations, after a "
+                       "first column for the datasets' names",
+                       sheet->source.name, sheet->first_line);
+    }
+    PA_ALLOCATED(import->values = PA_NEW(double, pautoml_matrix_config_count(import->matrix)));
+    return PAUTOML_OK;
+}
+
+/* PAUTOML_NOT_FOUND for seconds of a dataset that has no losses. */
+static pautoml_status match_row(struct import *import, size_t *dataset, pautoml_error *error)
+{
+    const struct sheet *sheet = &import->sheet;
+    const size_t earlier = import->seen.count;
+    char position[NUMBER_TEXT_BYTES];
+    snprintf(position, sizeof position, "%zu", earlier + 1);
+    const char *name = import->first_column > 0 ? unescaped(sheet_cell(sheet, 0)) : position;
+    const size_t index = pa_names_intern(&import->seen, name);
+    if (index == SIZE_MAX) {
+        return PA_OUT_OF_MEMORY(error);
+    }
+    if (index < earlier || name[0] == '\0') {
+        return sheet_refuse(sheet, sheet->row->line, 0, name,
+                            "is not a name of its own; give each dataset one row and one name",
+                            error);
+    }
+    *dataset = vocabulary_find(&import->datasets, name);
+    if (*dataset != SIZE_MAX || import->layer == SECONDS_LAYER) {
+        return PAUTOML_OK;
+    }
+    const struct shape shape = shapes_find(import->shapes, name);
+    *dataset = pautoml_matrix_dataset_count(import->matrix);
+    return pautoml_matrix_add_dataset(import->matrix, name, shape.parts[SHAPE_ROWS],
+                                      shape.parts[SHAPE_FEATURES], shape.parts[SHAPE_CLASSES],
+                                      error);
+}
+
+static pautoml_status read_cell(const struct import *import, size_t dataset, size_t column,
+                                pautoml_error *error)
+{
+    const struct sheet *sheet = &import->sheet;
+    const char *text = sheet_cell(sheet, column);
+    const size_t config = import->config_of_column[column];
+    double *value = &import->values[config];
+    const bool seconds = import->layer == SECONDS_LAYER;
+    if (parse_plain_number(text, '.', value) ||
+        (sheet->layout.separator != ',' && parse_plain_number(text, ',', value))) {
+        return seconds && *value < 0
+                   ? sheet_refuse(sheet, sheet->row->line, column, text,
+                                  "is negative, which seconds never are; correct it", error)
+                   : PAUTOML_OK;
+    }
+    *value = NAN;
+    const bool failed = is_one_of(text, "|" FAILED_CELL "|error|inf|+inf|infinity|");
+    if (failed || is_one_of(text, "|" TIMED_OUT_CELL "|timed out|timed_out|")) {
+        return seconds ? PAUTOML_OK
+                       : pautoml_matrix_set_cell(
+                             import->matrix, dataset, config,
+                             failed ? PAUTOML_CELL_FAILED : PAUTOML_CELL_TIMED_OUT, NULL, 0,
+                             pautoml_matrix_seconds(import->matrix, dataset, config), error);
+    }
+    return means_no_number(text) ? PAUTOML_OK
+                                 : sheet_refuse(sheet, sheet->row->line, column, text,
+                                                "is not a number; write one, " FAILED_CELL
+                                                " or " TIMED_OUT_CELL ", or leave the cell empty",
+                                                error);
+}
+
+static pautoml_status read_row(struct import *import, pautoml_error *error)
+{
+    size_t dataset = 0;
+    PA_TRY(match_row(import, &dataset, error));
+    if (dataset == PAUTOML_NOT_FOUND) {
+        return PAUTOML_OK;
+    }
+    import->matched_rows++;
+    const size_t configs = pautoml_matrix_config_count(import->matrix);
+    for (size_t config = 0; config < configs; config++) {
+        import->values[config] = NAN;
+    }
+    for (size_t column = import->first_column; column < import->sheet.width; column++) {
+        if (import->config_of_column[column] != PAUTOML_NOT_FOUND) {
+            PA_TRY(read_cell(import, dataset, column, error));
+        }
+    }
+    return import->layer == SECONDS_LAYER
+               ? pautoml_matrix_set_seconds(import->matrix, dataset, import->values, configs, error)
+               : pautoml_matrix_set_losses(import->matrix, import->layer, dataset, import->values,
+                                           configs, error);
+}
+
+static pautoml_status read_file(struct import *import, const char *path, pautoml_error *error)
+{
+    struct sheet *sheet = &import->sheet;
+    for (size_t i = 0; i < pautoml_matrix_dataset_count(import->matrix); i++) {
+        PA_TRY(vocabulary_add(&import->datasets, pautoml_matrix_dataset_name(import->matrix, i),
+                              error));
+    }
+    PA_TRY(sheet_open(sheet, path, &(struct read_options){0},
+                      (struct layout_hints){.has_header = true}, error));
+    PA_TRY(sheet_next(sheet, error));
+    if (sheet->row != NULL) {
+        PA_TRY(match_columns(import, error));
+    }
+    while (sheet->row != NULL) {
+        PA_TRY(read_row(import, error));
+        PA_TRY(sheet_next(sheet, error));
+    }
+    if (import->matched_rows == 0) {
+        return PA_FAIL(error, PAUTOML_ERR_DATA, "%s has no row for any dataset of the matrix",
+                       sheet->source.name);
+    }
+    return PAUTOML_OK;
+}
+
+static pautoml_status import_csv(pautoml_matrix *matrix, size_t layer, const struct shapes *shapes,
+                                 const char *path, pautoml_error *error)
+{
+    struct import import = {.matrix = matrix, .layer = layer, .shapes = shapes};
+    const pautoml_status status = read_file(&import, path, error);
+    sheet_close(&import.sheet);
+    vocabulary_clear(&import.datasets);
+    pa_names_clear(&import.seen);
+    free(import.config_of_column);
+    free(import.values);
+    return status;
+}
+
+pautoml_status matrix_file_add_layer(pautoml_matrix *matrix, const char *path, const char *metric,
+                                     pautoml_error *error)
+{
+    PA_TRY(pautoml_matrix_add_layer(matrix, metric, error));
+    return import_csv(matrix, pautoml_matrix_layer_count(matrix) - 1, &(struct shapes){0}, path,
+                      error);
+}
+
+static bool describes_any(const struct shapes *shapes, const pautoml_matrix *matrix)
+{
+    for (size_t i = 0; i < pautoml_matrix_dataset_count(matrix); i++) {
+        if (shapes_find(shapes, pautoml_matrix_dataset_name(matrix, i)).parts[SHAPE_ROWS] > 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static pautoml_status load_csv(pautoml_matrix **matrix, const struct matrix_sources *sources,
+                               struct shapes *shapes, pautoml_error *error)
+{
+    if (sources->datasets != NULL) {
+        PA_TRY(shapes_read(shapes, sources->datasets, error));
+    }
+    PA_TRY(pautoml_matrix_create(matrix, error));
+    PA_TRY(pautoml_matrix_add_layer(*matrix, sources->metric != NULL ? sources->metric : "loss",
+                                    error));
+    PA_TRY(import_csv(*matrix, 0, shapes, sources->losses, error));
+    if (sources->datasets != NULL && !describes_any(shapes, *matrix)) {
+        return PA_FAIL(error, PAUTOML_ERR_MISMATCH,
+                       "%s has the shape of no dataset in %s; its first column must name them",
+                       sources->datasets, sources->losses);
+    }
+    return PAUTOML_OK;
+}
+
+/* A pipe can be read only once, so it is taken for CSV. */
+static bool is_our_file(const char *path)
+{
+    struct stat file;
+    FILE *in = stat(path, &file) == 0 && S_ISREG(file.st_mode) ? fopen(path, "rb") : NULL;
+    if (in == NULL) {
+        return false;
+    }
+    char start[256];
+    const size_t size = fread(start, 1, sizeof start, in);
+    fclose(in);
+    pautoml_file_kind kind = PAUTOML_FILE_MATRIX;
+    return pautoml_archive_kind(start, size, &kind, NULL) == PAUTOML_OK;
+}
+
+static pautoml_status load(pautoml_matrix **matrix, const struct matrix_sources *sources,
+                           struct shapes *shapes, pautoml_error *error)
+{
+    if (is_our_file(sources->losses)) {
+        PA_REQUIRE(sources->datasets == NULL, "%s holds its own shapes; leave out --datasets",
+                   sources->losses);
+        PA_TRY(pautoml_matrix_load(matrix, sources->losses, error));
+    } else {
+        PA_TRY(load_csv(matrix, sources, shapes, error));
+    }
+    return sources->runtimes != NULL
+               ? import_csv(*matrix, SECONDS_LAYER, shapes, sources->runtimes, error)
+               : PAUTOML_OK;
+}
+
+pautoml_status matrix_file_load(pautoml_matrix **out, const struct matrix_sources *sources,
+                                pautoml_error *error)
+{
+    struct shapes shapes = {0};
+    *out = NULL;
+    const pautoml_status status = load(out, sources, &shapes, error);
+    shapes_clear(&shapes);
+    if (status != PAUTOML_OK) {
+        pautoml_matrix_free(*out);
+        *out = NULL;
+    }
+    return status;
+}
+
+pautoml_status matrix_choose_layer(const pautoml_matrix *matrix, const char *metric, size_t *layer,
+                                   pautoml_error *error)
+{
+    *layer = metric != NULL ? pautoml_matrix_find_layer(matrix, metric) : 0;
+    if (*layer >= pautoml_matrix_layer_count(matrix)) {
+        return PA_FAIL(error, PAUTOML_ERR_MISMATCH,
+                       "the matrix has no layer \"%s\"; \"pautoml inspect\" lists its layers",
+                       metric != NULL ? metric : "");
+    }
+    return PAUTOML_OK;
+}

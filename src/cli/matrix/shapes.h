@@ -1,0 +1,32 @@
+/* The shapes of a matrix's datasets, from CSV. */
+#ifndef CLI_MATRIX_SHAPES_H
+#define CLI_MATRIX_SHAPES_H
+
+#include "cli/table/levels.h"
+
+enum {
+    SHAPE_ROWS,
+    SHAPE_FEATURES,
+    SHAPE_CLASSES,
+    SHAPE_PARTS
+};
+
+/* 0 is unknown. */
+struct shape {
+    size_t parts[SHAPE_PARTS];
+};
+
+/* A zeroed struct knows none. */
+struct shapes {
+    struct vocabulary datasets;
+    struct shape *items;
+    size_t capacity;
+};
+
+/* The first column names the dataset. The others are found by name or, if they have only numbers
+ * for names, by position. Clear `shapes` after a failure too. */
+pautoml_status shapes_read(struct shapes *shapes, const char *path, pautoml_error *error);
+struct shape shapes_find(const struct shapes *shapes, const char *dataset);
+void shapes_clear(struct shapes *shapes);
+
+#endif
