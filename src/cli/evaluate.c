@@ -202,10 +202,9 @@ static void print_metrics(json_t *metrics, const json_t *estimates)
         printf("  ");
         print_cell(stdout, name, -width);
         printf(" %9s", metric_text(number_at(metrics, name)).text);
-        const json_t *estimate = json_object_get(estimates, name);
-        if (number_at(estimate, "low") <= number_at(estimate, "high")) {
-            printf("   (fit expected %s to %s)", metric_text(number_at(estimate, "low")).text,
-                   metric_text(number_at(estimate, "high")).text);
+        const double expected = number_at(json_object_get(estimates, name), "value");
+        if (!isnan(expected)) {
+            printf("   (fit expected %s)", metric_text(expected).text);
         }
         putchar('\n');
     }
