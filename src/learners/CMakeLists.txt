@@ -12,5 +12,6 @@ target_link_libraries(pautoml_learners PUBLIC pautoml::pautoml PRIVATE ${PAUTOML
 
 # Strict C11 forbids fused multiply-adds, which would halve the speed of the matrix products.
 if(CMAKE_C_COMPILER_ID MATCHES "GNU|Clang")
-  set_source_files_properties(dense/product.c PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
+  file(GLOB dense_sources CONFIGURE_DEPENDS dense/*.c)
+  set_source_files_properties(${dense_sources} PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
 endif()

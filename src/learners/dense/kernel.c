@@ -33,7 +33,7 @@ PA_VECTORIZED static void distances_to_kernel(float *values, size_t count, float
     const float root = sqrtf(smoothness);
     for (size_t i = 0; i < count; i++) {
         const float squared = values[i] > 0 ? values[i] : 0;
-        values[i] = pa_exp_of_negative(root - sqrtf(smoothness + squared));
+        values[i] = pa_decay(root - sqrtf(smoothness + squared));
     }
 }
 
@@ -91,7 +91,7 @@ PA_VECTORIZED static void distances_to_pulls(float *values, size_t count, float 
     const float root = sqrtf(smoothness);
     for (size_t i = 0; i < count; i++) {
         const float distance = sqrtf(smoothness + (values[i] > 0 ? values[i] : 0));
-        values[i] = pa_exp_of_negative(root - distance) / distance;
+        values[i] = pa_decay(root - distance) / distance;
     }
 }
 
@@ -324,7 +324,7 @@ static void free_machine(void *model)
 
 static const struct pa_parameter parameters[] = {
     {"kernel.centres", 64, 2048, 320, PAUTOML_SCALE_LOG, true, NULL},
-    {"kernel.width", 0.2, 8, 1.5, PAUTOML_SCALE_LOG, false, NULL},
+    {"kernel.width", 0.2, 10, 2.5, PAUTOML_SCALE_LOG, false, NULL},
     {"kernel.smoothness", 1e-4, 4, 0.02, PAUTOML_SCALE_LOG, false, NULL},
     {"kernel.rounds", 0, 4, 1, PAUTOML_SCALE_LINEAR, true, NULL},
 };

@@ -392,10 +392,10 @@ static const struct pa_parameter parameters[] = {
     {"mlp.width", 16, 512, 64, PAUTOML_SCALE_LOG, true, NULL},
     {"mlp.layers", 1, PA_MAX_LAYERS - 1, 2, PAUTOML_SCALE_LINEAR, true, NULL},
     {"mlp.epochs", 8, 512, 40, PAUTOML_SCALE_LOG, true, NULL},
-    {"mlp.rate", 0.005, 0.5, 0.1, PAUTOML_SCALE_LOG, false, NULL},
-    {"mlp.decay", 1e-3, 0.5, 0.03, PAUTOML_SCALE_LOG, false, NULL},
-    {"mlp.dropout", 0, 0.5, 0.1, PAUTOML_SCALE_LINEAR, false, NULL},
-    {"mlp.gains", 0, 0.3, 0.05, PAUTOML_SCALE_LINEAR, false, NULL},
+    {"mlp.rate", 0.005, 0.5, 0.07, PAUTOML_SCALE_LOG, false, NULL},
+    {"mlp.decay", 1e-3, 0.5, 0.05, PAUTOML_SCALE_LOG, false, NULL},
+    {"mlp.dropout", 0, 0.5, 0.15, PAUTOML_SCALE_LINEAR, false, NULL},
+    {"mlp.gains", 0, 0.4, 0.12, PAUTOML_SCALE_LINEAR, false, NULL},
 };
 
 const struct pa_learner pa_mlp_learner = {

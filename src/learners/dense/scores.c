@@ -10,7 +10,7 @@ static inline float softmax(const float *scores, size_t count, float *probabilit
         largest = scores[k] > largest ? scores[k] : largest;
     }
     for (size_t k = 0; k < count; k++) {
-        probabilities[k] = pa_exp_of_negative(scores[k] - largest);
+        probabilities[k] = pa_decay(scores[k] - largest);
     }
     float sum = 0;
     for (size_t k = 0; k < count; k++) {
@@ -29,7 +29,7 @@ PA_VECTORIZED void pa_scores_to_predictions(const float *scores, size_t stride, 
         if (outputs == 1) {
             predictions[0] = scores[0];
         } else if (outputs == 2) {
-            const float odds = pa_exp_of_negative(-fabsf(scores[0]));
+            const float odds = pa_decay(scores[0]);
             const size_t likelier = scores[0] > 0;
             predictions[likelier] = 1 / (1 + odds);
             predictions[1 - likelier] = odds / (1 + odds);
@@ -43,7 +43,7 @@ static inline float binary_slope(float *score, int32_t label)
 {
     const float sign = label == 1 ? 1.F : -1.F;
     const float margin = sign * *score;
-    const float odds = pa_exp_of_negative(-fabsf(margin));
+    const float odds = pa_decay(margin);
     *score = -sign * (margin > 0 ? odds : 1) / (1 + odds);
     return logf(1 + odds) + (margin > 0 ? 0 : -margin);
 }

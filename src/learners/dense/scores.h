@@ -11,19 +11,33 @@ static inline size_t pa_score_count(size_t outputs)
     return outputs == 2 ? 1 : outputs;
 }
 
-/* exp(x) for x <= 0, to a few parts in 10^7, in a form that compilers vectorise. It stops falling
- * at e^-40, so that products of its results are never denormal. */
-static inline float pa_exp_of_negative(float x)
+static inline uint32_t pa_bits_of(float value)
 {
-    x = x > -40 ? x : -40;
-    const int32_t halvings = (int32_t)(0.5F - x * 1.44269504F);
-    const float r = x + (float)halvings * 0.693147181F;
+    uint32_t bits = 0;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+static inline float pa_float_of(uint32_t bits)
+{
+    float value = 0;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+/* exp(-|x|), to about a part in a million, without branches so that loops over it vectorise. It
+ * stops falling at e^-40, so that products of its results are never denormal. */
+static inline float pa_decay(float x)
+{
+    const uint32_t magnitude = pa_bits_of(x) & 0x7FFFFFFFU;
+    const uint32_t limit = pa_bits_of(40);
+    x = pa_float_of(magnitude < limit ? magnitude : limit);
+    const int32_t halvings = (int32_t)(x * 1.44269504F + 0.5F);
+    const float r = (float)halvings * 0.693147181F - x;
     const float series =
-        1 + r * (1 + r * (0.5F + r * (1.F / 6 + r * (1.F / 24 + r * (1.F / 120 + r / 720)))));
-    const uint32_t bits = (uint32_t)(127 - halvings) << 23U;
-    float power = 0;
-    memcpy(&power, &bits, sizeof power);
-    return series * power;
+        1 +
+        r * (1 + r * (0.5F + r * (1.F / 6 + r * (1.F / 24 + r * (1.F / 120 + r * (1.F / 720))))));
+    return series * pa_float_of((uint32_t)(127 - halvings) << 23U);
 }
 
 /* From [rows][stride] scores to [rows][outputs] probabilities or values. */
