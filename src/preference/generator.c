@@ -117,7 +117,8 @@ static pautoml_status measure(struct generator *g, struct pa_origin origin, paut
     return PAUTOML_OK;
 }
 
-/* Drops the last segment if it has an undefined metric, or repeats one from `first` on. */
+/* Drops the last segment if it has an undefined metric, or repeats one of its curve from `first`
+ * on. */
 static void drop_if_useless(struct generator *g, size_t first)
 {
     pautoml_segments *segments = g->segments;
@@ -130,6 +131,7 @@ static void drop_if_useless(struct generator *g, size_t first)
     }
     for (size_t other = first; other < last && !useless; other++) {
         useless =
+            pa_on_one_curve(segments, last, other) &&
             memcmp(pa_segment(segments, other), values, segments->width * sizeof *values) == 0;
     }
     segments->count -= useless;
