@@ -28,6 +28,10 @@ PAUTOML_API pautoml_status pautoml_replay_create(pautoml_replay **out, const pau
                                                  pautoml_error *error);
 PAUTOML_API void pautoml_replay_free(pautoml_replay *replay);
 
+/** A dataset's fold, for playing another policy on the same ones. PAUTOML_NOT_FOUND if it has no
+ * loss. */
+PAUTOML_API size_t pautoml_replay_fold(const pautoml_replay *replay, size_t dataset);
+
 /** Divides each dataset's regret by its (median - lowest) loss, for rows on different scales. */
 PAUTOML_API pautoml_status pautoml_replay_set_relative(pautoml_replay *replay, int relative,
                                                        pautoml_error *error);

@@ -18,14 +18,16 @@ typedef enum pautoml_policy {
     PAUTOML_POLICY_RANDOM = 4
 } pautoml_policy;
 
-/** `lowrank` is borrowed, and must outlive the sampler. */
+/** Starts with no budget. `lowrank` is borrowed, and must outlive the sampler. Only the random
+ * policy uses `seed`. */
 PAUTOML_API pautoml_status pautoml_sampler_create(pautoml_sampler **out,
                                                   const pautoml_lowrank *lowrank,
                                                   pautoml_policy policy, uint64_t seed,
                                                   pautoml_error *error);
 PAUTOML_API void pautoml_sampler_free(pautoml_sampler *sampler);
 
-/** Plans for this many evaluations. */
+/** Plans for this many evaluations. Either budget replaces the other, and counts from the first
+ * evaluation. */
 PAUTOML_API pautoml_status pautoml_sampler_set_count_budget(pautoml_sampler *sampler,
                                                             size_t evaluations,
                                                             pautoml_error *error);
@@ -36,36 +38,67 @@ PAUTOML_API pautoml_status pautoml_sampler_set_time_budget(pautoml_sampler *samp
                                                            size_t rows, size_t features,
                                                            size_t classes, pautoml_error *error);
 
-/** The next configuration, which is pending until observed; PAUTOML_NOT_FOUND when none is left or
- * fits the budget. */
-PAUTOML_API pautoml_status pautoml_sampler_next(pautoml_sampler *sampler, size_t *config,
-                                                pautoml_error *error);
-
-/** A NaN `loss` is a failure, and NaN `seconds` are unknown. */
-PAUTOML_API pautoml_status pautoml_sampler_observe(pautoml_sampler *sampler, size_t config,
-                                                   double loss, double seconds,
-                                                   pautoml_error *error);
-
-/**
- * For the Oboe and QR policies: the rank to start from, and the share of a round's budget that goes
- * to the design rather than to the predicted best. 0 leaves either to the sampler.
- */
-PAUTOML_API pautoml_status pautoml_sampler_set_design(pautoml_sampler *sampler, size_t rank,
-                                                      double share, pautoml_error *error);
-
-/** The new table's shape, from which seconds are predicted. A time budget sets it too. */
+/** The new table's shape, which tells of seconds and of which past datasets are alike. A time
+ * budget sets it too. */
 PAUTOML_API pautoml_status pautoml_sampler_set_shape(pautoml_sampler *sampler, size_t rows,
                                                      size_t features, size_t classes,
                                                      pautoml_error *error);
 
-/** A configuration's predicted loss, given the losses so far. */
-PAUTOML_API double pautoml_sampler_loss(const pautoml_sampler *sampler, size_t config);
+/** Configurations that the host cannot run. They are never offered, nor counted on by a design. */
+PAUTOML_API pautoml_status pautoml_sampler_exclude(pautoml_sampler *sampler, const size_t *configs,
+                                                   size_t count, pautoml_error *error);
 
-/** Rounds that the Oboe or QR policy has finished. Oboe builds its ensemble after each. */
-PAUTOML_API size_t pautoml_sampler_rounds(const pautoml_sampler *sampler);
+/** The next configuration, which is pending until observed; PAUTOML_NOT_FOUND when none is left or
+ * fits the budget. Several may be pending at once. */
+PAUTOML_API pautoml_status pautoml_sampler_next(pautoml_sampler *sampler, size_t *config,
+                                                pautoml_error *error);
+
+/** Of any configuration, offered or not. A `loss` that is not finite is a failure, and NaN
+ * `seconds` are unknown. */
+PAUTOML_API pautoml_status pautoml_sampler_observe(pautoml_sampler *sampler, size_t config,
+                                                   double loss, double seconds,
+                                                   pautoml_error *error);
+
+/** A configuration's loss: as observed, or else predicted. The portfolio and random policies
+ * predict NaN. */
+PAUTOML_API double pautoml_sampler_loss(const pautoml_sampler *sampler, size_t config);
 
 /** A configuration's predicted seconds, given the timings so far. NaN with nothing to go by. */
 PAUTOML_API double pautoml_sampler_seconds(const pautoml_sampler *sampler, size_t config);
+
+/*
+ * ---- The Oboe and QR policies ----
+ *
+ * A round runs a design, infers the new row by least squares, and runs the predicted best. A count
+ * budget is one round. Otherwise each round has twice the budget of the one before, and one more
+ * latent feature if the loss fell.
+ */
+
+/**
+ * The rank to start from, and the share of a round's budget that goes to the design rather than to
+ * the predicted best. 0 leaves either to the sampler.
+ */
+PAUTOML_API pautoml_status pautoml_sampler_set_design(pautoml_sampler *sampler, size_t rank,
+                                                      double share, pautoml_error *error);
+
+/** Rounds that have finished; 0 under the other policies. */
+PAUTOML_API size_t pautoml_sampler_rounds(const pautoml_sampler *sampler);
+
+/**
+ * The loss of the ensemble that the host built when a round finished. The rank then rises if this
+ * loss is the lowest of the ensembles' so far, and not if the best single loss fell.
+ *
+ * @retval PAUTOML_ERR_STATE  No round has just finished.
+ */
+PAUTOML_API pautoml_status pautoml_sampler_observe_ensemble(pautoml_sampler *sampler, double loss,
+                                                            pautoml_error *error);
+
+/** The present round's rank; 0 under the other policies. */
+PAUTOML_API size_t pautoml_sampler_rank(const pautoml_sampler *sampler);
+
+/** The new dataset's `pautoml_sampler_rank` latent features, or NULL. Valid until the sampler next
+ * changes. */
+PAUTOML_API const double *pautoml_sampler_features(const pautoml_sampler *sampler);
 
 #ifdef __cplusplus
 }

@@ -20,6 +20,9 @@ static const double DESIGN_TOLERANCE = 1e-3;
 /* Gives the least-norm solution when there are fewer observations than features. */
 static const double VANISHING_RIDGE = 1e-10;
 
+/* The squared length below which a feature, of length 1 over all columns, adds no dimension. */
+static const double SMALLEST_FEATURE = 1e-8;
+
 struct pa_oboe {
     const pautoml_lowrank *model;
     const struct pa_trials *trials;
@@ -28,8 +31,10 @@ struct pa_oboe {
 
     size_t rounds;
     size_t rank;
+    size_t last_rank; /* Of the round before. */
     double target;
     double best_before;
+    double best_ensemble;
     bool *earlier; /* Whether a column was started before this round. */
     size_t *design;
     size_t design_count;
@@ -47,16 +52,27 @@ static const double *features_of(const struct pa_oboe *oboe, size_t column)
     return pautoml_lowrank_config_features(oboe->model, column);
 }
 
-/* Features past the matrix's own rank are 0. */
-static size_t count_features(const pautoml_lowrank *model)
+/* How many leading features are independent over the columns that may run. */
+static size_t count_features(const struct pa_oboe *oboe)
 {
-    size_t rank = 0;
-    for (size_t cell = 0; cell < model->columns * model->factors.rank; cell++) {
-        if (model->factors.right[cell] != 0) {
-            rank = pa_max_size(rank, cell % model->factors.rank + 1);
+    const size_t most = oboe->model->factors.rank;
+    for (size_t rank = 1; rank <= most; rank++) {
+        /* One more row of the Cholesky factor of the features' Gram matrix. */
+        double *row = oboe->gram + (rank - 1) * most;
+        for (size_t j = 0; j < oboe->trials->columns; j++) {
+            const double *features = features_of(oboe, j);
+            pa_add_scaled(row, oboe->trials->excluded[j] ? 0 : features[rank - 1], features, rank);
         }
+        for (size_t b = 0; b + 1 < rank; b++) {
+            row[b] = (row[b] - pa_dot(row, oboe->gram + b * most, b)) / oboe->gram[b * most + b];
+        }
+        const double rest = row[rank - 1] - pa_dot(row, row, rank - 1);
+        if (rest < SMALLEST_FEATURE) {
+            return rank - 1;
+        }
+        row[rank - 1] = sqrt(rest);
     }
-    return rank;
+    return most;
 }
 
 static double best_loss(const struct pa_trials *trials)
@@ -107,8 +123,9 @@ static pautoml_status choose_design(struct pa_oboe *oboe, pautoml_error *error)
                               : fmax(floor(oboe->settings.share * oboe->target), 1);
     for (size_t j = 0; j < columns; j++) {
         oboe->costs[j] = oboe->earlier[j] ? 0 : oboe->trials->costs[j];
-        const bool hidden = oboe->settings.pivoted && oboe->settings.timed &&
-                            oboe->costs[j] * (double)rank > budget;
+        const bool hidden =
+            oboe->trials->excluded[j] || (oboe->settings.pivoted && oboe->settings.timed &&
+                                          oboe->costs[j] * (double)rank > budget);
         for (size_t a = 0; a < rank; a++) {
             oboe->features[j * rank + a] = hidden ? 0 : features_of(oboe, j)[a];
         }
@@ -164,7 +181,8 @@ static bool round_is_over(const struct pa_oboe *oboe)
 {
     const double left = budget_left(oboe, PA_OBSERVED);
     for (size_t j = 0; j < oboe->trials->columns; j++) {
-        if (oboe->trials->progress[j] != PA_OBSERVED && oboe->trials->costs[j] <= left) {
+        if (oboe->trials->progress[j] != PA_OBSERVED && !oboe->trials->excluded[j] &&
+            oboe->trials->costs[j] <= left) {
             return false;
         }
     }
@@ -209,7 +227,7 @@ pautoml_status pa_oboe_create(struct pa_oboe **out, const pautoml_lowrank *model
     *oboe = (struct pa_oboe){.model = model,
                              .trials = trials,
                              .settings = settings,
-                             .highest_rank = count_features(model),
+                             .best_ensemble = INFINITY,
                              .earlier = PA_NEW(bool, columns),
                              .design = PA_NEW(size_t, columns),
                              .latent = PA_NEW(double, rank),
@@ -223,6 +241,7 @@ pautoml_status pa_oboe_create(struct pa_oboe **out, const pautoml_lowrank *model
         oboe->weights == NULL) {
         status = PA_OUT_OF_MEMORY(error);
     } else {
+        oboe->highest_rank = count_features(oboe);
         oboe->rank = first_rank(oboe);
         oboe->target = first_target(oboe);
         status = plan_round(oboe, error);
@@ -250,6 +269,12 @@ void pa_oboe_free(struct pa_oboe *oboe)
     free(oboe);
 }
 
+static pautoml_status plan_next_round(struct pa_oboe *oboe, bool loss_fell, pautoml_error *error)
+{
+    oboe->rank = pa_min_size(oboe->last_rank + loss_fell, oboe->highest_rank);
+    return plan_round(oboe, error);
+}
+
 pautoml_status pa_oboe_advance(struct pa_oboe *oboe, pautoml_error *error)
 {
     if (oboe->designing) {
@@ -261,10 +286,20 @@ pautoml_status pa_oboe_advance(struct pa_oboe *oboe, pautoml_error *error)
     }
     oboe->rounds++;
     oboe->target *= 2;
-    if (best_loss(oboe->trials) < oboe->best_before && oboe->rank < oboe->highest_rank) {
-        oboe->rank++;
+    oboe->last_rank = oboe->rank;
+    return plan_next_round(oboe, best_loss(oboe->trials) < oboe->best_before, error);
+}
+
+pautoml_status pa_oboe_observe_ensemble(struct pa_oboe *oboe, double loss, pautoml_error *error)
+{
+    if (pa_oboe_rounds(oboe) == 0 || budget_left(oboe, PA_PENDING) < oboe->target) {
+        return PA_FAIL(error, PAUTOML_ERR_STATE,
+                       "no round of the Oboe or QR policy has just finished; give the ensemble's "
+                       "loss when `pautoml_sampler_rounds` rises, before the next configuration");
     }
-    return plan_round(oboe, error);
+    const bool fell = loss < oboe->best_ensemble;
+    oboe->best_ensemble = fmin(oboe->best_ensemble, loss);
+    return plan_next_round(oboe, fell, error);
 }
 
 static size_t predicted_best(const struct pa_oboe *oboe, const double *weights, double most_cost)
@@ -302,5 +337,15 @@ double pa_oboe_loss(const struct pa_oboe *oboe, size_t column)
 
 size_t pa_oboe_rounds(const struct pa_oboe *oboe)
 {
-    return oboe->rounds;
+    return oboe != NULL ? oboe->rounds : 0;
+}
+
+size_t pa_oboe_rank(const struct pa_oboe *oboe)
+{
+    return oboe != NULL ? oboe->rank : 0;
+}
+
+const double *pa_oboe_latent(const struct pa_oboe *oboe)
+{
+    return oboe != NULL ? oboe->latent : NULL;
 }

@@ -28,10 +28,17 @@ void pa_oboe_free(struct pa_oboe *oboe);
 /* Follows each observation, once it is in the trials. */
 pautoml_status pa_oboe_advance(struct pa_oboe *oboe, pautoml_error *error);
 
+/* Plans the round again by the ensemble's loss. Only before any of its columns has started. */
+pautoml_status pa_oboe_observe_ensemble(struct pa_oboe *oboe, double loss, pautoml_error *error);
+
 /* Among the columns with a positive weight; PAUTOML_NOT_FOUND if there is none. */
 size_t pa_oboe_choose(const struct pa_oboe *oboe, const double *weights);
 
 double pa_oboe_loss(const struct pa_oboe *oboe, size_t column);
+
+/* These and `pa_oboe_observe_ensemble` take NULL for another policy. */
 size_t pa_oboe_rounds(const struct pa_oboe *oboe);
+size_t pa_oboe_rank(const struct pa_oboe *oboe);
+const double *pa_oboe_latent(const struct pa_oboe *oboe);
 
 #endif

@@ -39,7 +39,8 @@ struct game {
     struct pa_shape shape;
     double *losses;
     double *seconds;
-    double *playable; /* 1 or 0 for each column. */
+    size_t *unplayable; /* Columns that the row lacks. */
+    size_t unplayable_count;
     double *reached;
     double *scratch;
     double total_seconds; /* Of the playable columns. */
@@ -177,6 +178,16 @@ void pautoml_replay_free(pautoml_replay *replay)
     free(replay);
 }
 
+size_t pautoml_replay_fold(const pautoml_replay *replay, size_t dataset)
+{
+    for (size_t i = 0; replay != NULL && i < replay->count; i++) {
+        if (replay->datasets[i] == dataset) {
+            return replay->folds[i];
+        }
+    }
+    return PAUTOML_NOT_FOUND;
+}
+
 pautoml_status pautoml_replay_set_relative(pautoml_replay *replay, int relative,
                                            pautoml_error *error)
 {
@@ -229,12 +240,16 @@ static void deal(struct game *game, size_t i)
     measure_row(game);
     game->seed = pa_mix(replay->seed, i);
     game->total_seconds = 0;
+    game->unplayable_count = 0;
     for (size_t j = 0; j < game->model->columns; j++) {
         game->seconds[j] = timed ? pautoml_matrix_seconds(replay->matrix, dataset, j) : NAN;
         const bool ran = !isnan(game->losses[j]) ||
                          pautoml_matrix_state(replay->matrix, dataset, j) == PAUTOML_CELL_TIMED_OUT;
-        game->playable[j] = ran && !(timed && isnan(game->seconds[j]));
-        game->total_seconds += timed && game->playable[j] > 0 ? game->seconds[j] : 0;
+        if (!ran || (timed && isnan(game->seconds[j]))) {
+            game->unplayable[game->unplayable_count++] = j;
+        } else if (timed) {
+            game->total_seconds += game->seconds[j];
+        }
     }
 }
 
@@ -249,6 +264,7 @@ static pautoml_status set_up(pautoml_sampler *sampler, const struct game *game, 
                              pautoml_error *error)
 {
     const struct pa_shape shape = game->shape;
+    PA_TRY(pautoml_sampler_exclude(sampler, game->unplayable, game->unplayable_count, error));
     if (game->timed) {
         PA_TRY(pautoml_sampler_set_time_budget(sampler, budget, shape.rows, shape.features,
                                                shape.classes, error));
@@ -271,7 +287,7 @@ static pautoml_status run(pautoml_sampler *sampler, const struct game *game, dou
     }
     for (double spent = 0;;) {
         size_t column = 0;
-        PA_TRY(pa_sampler_next(sampler, game->playable, &column, error));
+        PA_TRY(pautoml_sampler_next(sampler, &column, error));
         if (column == PAUTOML_NOT_FOUND) {
             return PAUTOML_OK;
         }
@@ -352,17 +368,19 @@ static pautoml_status play(const pautoml_replay *replay, pautoml_policy policy,
     const size_t columns = pautoml_matrix_config_count(replay->matrix);
     PA_REQUIRE(columns == replay->models[0]->columns,
                "the matrix has changed since the replay was created; create it again");
-    double *values = PA_NEW(double, 5 * columns);
+    double *values = PA_NEW(double, 4 * columns);
     PA_ALLOCATED(values);
     struct game game = {.replay = replay,
                         .policy = policy,
                         .timed = budgets->shares != NULL,
                         .losses = values,
                         .seconds = values + columns,
-                        .playable = values + 2 * columns,
-                        .reached = values + 3 * columns,
-                        .scratch = values + 4 * columns};
-    const pautoml_status status = play_all(&game, budgets, regret, error);
+                        .unplayable = PA_NEW(size_t, columns),
+                        .reached = values + 2 * columns,
+                        .scratch = values + 3 * columns};
+    const pautoml_status status =
+        game.unplayable != NULL ? play_all(&game, budgets, regret, error) : PA_OUT_OF_MEMORY(error);
+    free(game.unplayable);
     free(values);
     return status;
 }

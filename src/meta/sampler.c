@@ -17,6 +17,9 @@ enum {
 /* Seconds. A merit is divided by its cost, so none may be 0. */
 static const double SHORTEST_COST = 1e-6;
 
+/* Until anything has been timed, a time budget is taken to hold this many evaluations. */
+static const double UNTIMED_EVALUATIONS = 64;
+
 struct pautoml_sampler {
     const pautoml_lowrank *model;
     pautoml_policy policy;
@@ -59,8 +62,11 @@ static pautoml_status update_costs(pautoml_sampler *sampler, pautoml_error *erro
     } else {
         predict_mean_seconds(sampler);
     }
+    const double budget = sampler->settings.budget;
+    const double guess = isfinite(budget) ? budget / UNTIMED_EVALUATIONS : 1;
     for (size_t j = 0; j < sampler->trials.columns; j++) {
-        const double seconds = isnan(sampler->spent[j]) ? sampler->seconds[j] : sampler->spent[j];
+        const double known = isnan(sampler->spent[j]) ? sampler->seconds[j] : sampler->spent[j];
+        const double seconds = isnan(known) ? guess : known;
         const double cost = seconds > SHORTEST_COST ? seconds : SHORTEST_COST;
         sampler->trials.costs[j] = sampler->settings.timed ? cost : 1;
     }
@@ -86,15 +92,16 @@ static pautoml_status apply_settings(pautoml_sampler *sampler, pautoml_error *er
 static pautoml_status prepare(pautoml_sampler *sampler, pautoml_error *error)
 {
     const size_t columns = sampler->model->columns;
-    sampler->trials = (struct pa_trials){columns, PA_NEW(enum pa_progress, columns),
-                                         PA_NEW(double, columns), PA_NEW(double, columns)};
+    sampler->trials =
+        (struct pa_trials){columns, PA_NEW(enum pa_progress, columns), PA_NEW(bool, columns),
+                           PA_NEW(double, columns), PA_NEW(double, columns)};
     sampler->spent = PA_NEW(double, columns);
     sampler->timings = PA_NEW(double, columns);
     sampler->seconds = PA_NEW(double, columns);
     sampler->weights = PA_NEW(double, columns);
-    if (sampler->trials.progress == NULL || sampler->trials.losses == NULL ||
-        sampler->trials.costs == NULL || sampler->spent == NULL || sampler->timings == NULL ||
-        sampler->seconds == NULL || sampler->weights == NULL) {
+    if (sampler->trials.progress == NULL || sampler->trials.excluded == NULL ||
+        sampler->trials.losses == NULL || sampler->trials.costs == NULL || sampler->spent == NULL ||
+        sampler->timings == NULL || sampler->seconds == NULL || sampler->weights == NULL) {
         return PA_OUT_OF_MEMORY(error);
     }
     for (size_t j = 0; j < columns; j++) {
@@ -138,6 +145,7 @@ void pautoml_sampler_free(pautoml_sampler *sampler)
     pa_scenarios_free(sampler->scenarios);
     pa_oboe_free(sampler->oboe);
     free(sampler->trials.progress);
+    free(sampler->trials.excluded);
     free(sampler->trials.losses);
     free(sampler->trials.costs);
     free(sampler->spent);
@@ -173,6 +181,23 @@ pautoml_status pautoml_sampler_set_shape(pautoml_sampler *sampler, size_t rows, 
 {
     PA_NOT_NULL(sampler);
     sampler->shape = (struct pa_shape){rows, features, classes};
+    return apply_settings(sampler, error);
+}
+
+pautoml_status pautoml_sampler_exclude(pautoml_sampler *sampler, const size_t *configs,
+                                       size_t count, pautoml_error *error)
+{
+    PA_NOT_NULL(sampler);
+    if (count == 0) {
+        return PAUTOML_OK;
+    }
+    PA_NOT_NULL(configs);
+    for (size_t k = 0; k < count; k++) {
+        PA_TRY(pa_check_index("configuration", configs[k], sampler->trials.columns, error));
+    }
+    for (size_t k = 0; k < count; k++) {
+        sampler->trials.excluded[configs[k]] = true;
+    }
     return apply_settings(sampler, error);
 }
 
@@ -215,7 +240,8 @@ static size_t choose(const pautoml_sampler *sampler, const double *weights, doub
     const struct pa_trials *trials = &sampler->trials;
     for (size_t j = 0; j < trials->columns; j++) {
         const double weight = weights != NULL ? weights[j] : 1;
-        const bool open = trials->progress[j] == PA_UNTRIED && trials->costs[j] <= most_cost;
+        const bool open = trials->progress[j] == PA_UNTRIED && !trials->excluded[j] &&
+                          trials->costs[j] <= most_cost;
         const double scaled = sampler->scenarios != NULL ? weight / trials->costs[j] : weight > 0;
         sampler->weights[j] = open ? scaled : 0;
     }
@@ -255,22 +281,16 @@ pautoml_status pa_sampler_start(pautoml_sampler *sampler, size_t column, pautoml
     return PAUTOML_OK;
 }
 
-pautoml_status pa_sampler_next(pautoml_sampler *sampler, const double *weights, size_t *column,
-                               pautoml_error *error)
-{
-    double left = sampler->settings.budget;
-    for (size_t j = 0; j < sampler->trials.columns; j++) {
-        left -= sampler->trials.progress[j] != PA_UNTRIED ? sampler->trials.costs[j] : 0;
-    }
-    *column = choose(sampler, weights, left);
-    return *column != PAUTOML_NOT_FOUND ? pa_sampler_start(sampler, *column, error) : PAUTOML_OK;
-}
-
 pautoml_status pautoml_sampler_next(pautoml_sampler *sampler, size_t *config, pautoml_error *error)
 {
     PA_NOT_NULL(sampler);
     PA_NOT_NULL(config);
-    return pa_sampler_next(sampler, NULL, config, error);
+    double left = sampler->settings.budget;
+    for (size_t j = 0; j < sampler->trials.columns; j++) {
+        left -= sampler->trials.progress[j] != PA_UNTRIED ? sampler->trials.costs[j] : 0;
+    }
+    *config = choose(sampler, NULL, left);
+    return *config != PAUTOML_NOT_FOUND ? pa_sampler_start(sampler, *config, error) : PAUTOML_OK;
 }
 
 pautoml_status pa_sampler_record(pautoml_sampler *sampler, size_t column, double loss, double noise,
@@ -322,7 +342,24 @@ double pautoml_sampler_loss(const pautoml_sampler *sampler, size_t config)
 
 size_t pautoml_sampler_rounds(const pautoml_sampler *sampler)
 {
-    return sampler != NULL && sampler->oboe != NULL ? pa_oboe_rounds(sampler->oboe) : 0;
+    return sampler != NULL ? pa_oboe_rounds(sampler->oboe) : 0;
+}
+
+pautoml_status pautoml_sampler_observe_ensemble(pautoml_sampler *sampler, double loss,
+                                                pautoml_error *error)
+{
+    PA_NOT_NULL(sampler);
+    return pa_oboe_observe_ensemble(sampler->oboe, loss, error);
+}
+
+size_t pautoml_sampler_rank(const pautoml_sampler *sampler)
+{
+    return sampler != NULL ? pa_oboe_rank(sampler->oboe) : 0;
+}
+
+const double *pautoml_sampler_features(const pautoml_sampler *sampler)
+{
+    return sampler != NULL ? pa_oboe_latent(sampler->oboe) : NULL;
 }
 
 double pautoml_sampler_seconds(const pautoml_sampler *sampler, size_t config)

@@ -19,10 +19,6 @@
  */
 size_t pa_sampler_suggest(const pautoml_sampler *sampler, const double *weights);
 
-/* `pautoml_sampler_next`, with such `weights`. */
-pautoml_status pa_sampler_next(pautoml_sampler *sampler, const double *weights, size_t *column,
-                               pautoml_error *error);
-
 /* Any column, suggested or not, and again if it moves to more rows. */
 pautoml_status pa_sampler_start(pautoml_sampler *sampler, size_t column, pautoml_error *error);
 

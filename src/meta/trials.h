@@ -2,6 +2,7 @@
 #ifndef PA_TRIALS_H
 #define PA_TRIALS_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 enum pa_progress {
@@ -13,6 +14,7 @@ enum pa_progress {
 struct pa_trials {
     size_t columns;
     enum pa_progress *progress;
+    bool *excluded;
     double *losses; /* NaN if unknown, and infinite for a failure. */
     double *costs;  /* Against the budget: seconds under a time budget, otherwise 1. */
 };
