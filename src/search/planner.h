@@ -46,8 +46,9 @@ struct pa_suggestion {
 
 struct pa_observation {
     bool failed;
-    bool partial; /* Fewer folds or rows: the losses are estimates of the full ones. */
-    double loss;  /* Under the objective. NaN if unknown, as after a time-out. */
+    bool partial;       /* Fewer folds or rows: the losses are estimates of the full ones. */
+    bool breaks_limits; /* It finished outside the objective's hard limits. */
+    double loss;        /* Under the objective. NaN if unknown, as after a time-out. */
     const double *layer_losses; /* One for each of the matrix's layers, NaN if unknown. */
     double seconds;             /* Scaled to all folds on all rows. NaN under a trial budget. */
 };

@@ -96,13 +96,24 @@ pautoml_status pa_history_start(struct pa_history *history, const pautoml_config
     return PAUTOML_OK;
 }
 
+/* Whether it gave a loss within the limits. */
+static bool is_usable(const struct pa_result *result)
+{
+    return isfinite(result->loss) && !result->breaks_limits;
+}
+
+static bool is_ahead(const struct pa_result *a, const struct pa_result *b)
+{
+    return is_usable(a) != is_usable(b) ? is_usable(a) : a->loss < b->loss;
+}
+
 static void rank_newest(struct pa_history *history)
 {
     const size_t newest = history->result_count - 1;
     size_t low = 0;
     for (size_t high = newest; low < high;) {
         const size_t middle = low + (high - low) / 2;
-        if (history->results[history->ranking[middle]].loss <= history->results[newest].loss) {
+        if (!is_ahead(&history->results[newest], &history->results[history->ranking[middle]])) {
             low = middle + 1;
         } else {
             high = middle;
@@ -122,10 +133,14 @@ static double *tally_of(const struct pa_history *history, const double *point, s
 
 static void tally(struct pa_history *history, const struct pa_result *result)
 {
+    /* Breaking the limits is held against a choice only once another trial has met them. */
+    if (result->breaks_limits && !is_usable(&history->results[history->ranking[0]])) {
+        return;
+    }
     for (size_t d = 0; d < pa_space_size(history->space); d++) {
         double *failures = tally_of(history, pa_history_point(history, result->trial), d);
         if (failures != NULL) {
-            *failures = isfinite(result->loss) ? -INFINITY : *failures + 1;
+            *failures = is_usable(result) ? -INFINITY : *failures + 1;
         }
     }
 }
@@ -150,6 +165,7 @@ pautoml_status pa_history_observe(struct pa_history *history, size_t trial,
         .seconds = timed ? observation->seconds : NAN,
         .failed = observation->failed,
         .partial = observation->partial,
+        .breaks_limits = observation->breaks_limits,
     };
     for (size_t layer = 0; layer < layers; layer++) {
         history->layer_losses[index * layers + layer] = observation->layer_losses[layer];

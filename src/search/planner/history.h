@@ -18,6 +18,7 @@ struct pa_result {
     double seconds;       /* NaN if unknown. */
     bool failed;
     bool partial;
+    bool breaks_limits;
 };
 
 struct pa_history {
@@ -33,7 +34,7 @@ struct pa_history {
 
     struct pa_result *results;
     double *layer_losses; /* `layers` for each result. */
-    size_t *ranking;      /* The results, lowest loss first. */
+    size_t *ranking;      /* The results: those within the limits first, then by loss. */
     size_t result_count;
     size_t timing_count;
 

@@ -187,8 +187,10 @@ static pautoml_status outbid(struct pa_offer *offer, struct pa_planner *planner,
     PA_TRY(update_surrogate(planner, error));
     PA_TRY(pa_explore(&other, &planner->surrogate, terms,
                       planner->settings.policy == PAUTOML_POLICY_RANDOM, error));
-    if (other.config != NULL &&
-        (offer->config == NULL || other.merit > COLUMN_ADVANTAGE * offer->merit)) {
+    /* A column has no merit to compare while its layer and the objective disagree. */
+    const bool wins = isnan(offer->merit) ? planner->history.trial_count % 2 == 0
+                                          : other.merit > COLUMN_ADVANTAGE * offer->merit;
+    if (other.config != NULL && (offer->config == NULL || wins)) {
         pautoml_config_free(offer->config);
         *offer = other;
     } else {

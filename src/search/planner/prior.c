@@ -112,16 +112,19 @@ static pautoml_status tell_result(struct pa_prior *prior, size_t index, pautoml_
 {
     const struct pa_result *result = &prior->history->results[index];
     const size_t column = prior->history->trials[result->trial].column;
+    const double blended = pa_blend_loss(prior->blend, prior->history, index);
     double loss = result->failed ? INFINITY : NAN;
     /* A matrix holds no negative loss, so a host's negated score cannot be set against it. */
-    if (isfinite(result->loss) && pa_blend_loss(prior->blend, prior->history, index) >= 0) {
-        loss = pa_blend_loss(prior->blend, prior->history, index);
+    if (isfinite(blended) && blended >= 0) {
+        loss = blended;
     }
+    /* An estimate, or a loss outside the limits, informs but is not the one to beat. */
+    const bool is_rival = !result->partial && !result->breaks_limits;
     if (column != PAUTOML_NOT_FOUND) {
-        PA_TRY(pa_sampler_record(prior->sampler, column, loss, result->partial ? PARTIAL_NOISE : 0,
+        PA_TRY(pa_sampler_record(prior->sampler, column, loss, is_rival ? 0 : PARTIAL_NOISE,
                                  result->seconds, error));
     }
-    if (isfinite(loss) && pa_sampler_scenarios(prior->sampler) != NULL) {
+    if (is_rival && pa_sampler_scenarios(prior->sampler) != NULL) {
         pa_scenarios_compete(pa_sampler_scenarios(prior->sampler), loss);
     }
     return PAUTOML_OK;
@@ -213,6 +216,11 @@ static double variety(const struct pa_prior *prior, const struct pa_entry *entry
     return 1 / (1 + REPEAT_PENALTY * (double)prior->history->family_trials[entry->family]);
 }
 
+static const double *point_of(const struct pa_prior *prior, size_t entry)
+{
+    return prior->menu->points + entry * pa_space_size(prior->history->space);
+}
+
 static void weigh_columns(struct pa_prior *prior, const struct pa_plan_request *request,
                           double max_seconds)
 {
@@ -226,7 +234,9 @@ static void weigh_columns(struct pa_prior *prior, const struct pa_plan_request *
             (isfinite(max_seconds) &&
              pautoml_sampler_seconds(prior->sampler, entry->column) > max_seconds) ||
             (request->allows != NULL && !request->allows(request->data, entry->config));
-        prior->weights[entry->column] = barred ? 0 : variety(prior, entry);
+        prior->weights[entry->column] =
+            barred ? 0
+                   : variety(prior, entry) * pa_history_trust(prior->history, point_of(prior, i));
     }
 }
 
@@ -250,13 +260,16 @@ pautoml_status pa_prior_offer(struct pa_offer *offer, struct pa_prior *prior,
     if (column == PAUTOML_NOT_FOUND) {
         return PAUTOML_OK;
     }
-    const struct pa_entry *entry = prior->menu->entries;
-    while (entry->column != column) {
+    size_t entry = 0;
+    while (prior->menu->entries[entry].column != column) {
         entry++;
     }
     offer->seconds = pautoml_sampler_seconds(prior->sampler, column);
-    offer->merit = gain_of(prior, column) / pa_price(terms, offer->seconds);
-    return pautoml_config_parse(&offer->config, pautoml_config_text(entry->config), error);
+    offer->merit = gain_of(prior, column) *
+                   pa_history_trust(prior->history, point_of(prior, entry)) /
+                   pa_price(terms, offer->seconds);
+    return pautoml_config_parse(&offer->config,
+                                pautoml_config_text(prior->menu->entries[entry].config), error);
 }
 
 size_t pa_prior_hints(struct pa_prior *prior, struct pa_hint *hints)
@@ -277,7 +290,7 @@ size_t pa_prior_hints(struct pa_prior *prior, struct pa_hint *hints)
         const struct pa_ranked *ranked =
             &prior->ranking[i + (open - count) * i * i / (count * count)];
         hints[i] = (struct pa_hint){
-            menu->points + ranked->index * pa_space_size(prior->history->space),
+            point_of(prior, ranked->index),
             line.to + line.slope * (ranked->key - line.from),
             pautoml_sampler_seconds(prior->sampler, menu->entries[ranked->index].column),
         };

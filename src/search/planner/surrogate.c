@@ -20,7 +20,7 @@ enum {
 #define HINT_NOISE 0.05
 #define TIME_OUT_FACTOR 2.0 /* A trial that gave no loss was cut short. */
 
-/* The results that the processes see, lowest loss first. */
+/* The results that the processes see, best first. */
 struct selection {
     const struct pa_result *results[MAX_RESULTS];
     size_t count;
@@ -53,11 +53,18 @@ static void select_results(const struct pa_history *history, size_t known,
     }
 }
 
+/* Once a trial has met the limits, one that breaks them is no better than a failure. */
+static double loss_of(const struct selection *selection, size_t rank)
+{
+    const struct pa_result *result = selection->results[rank];
+    return result->breaks_limits && !selection->results[0]->breaks_limits ? INFINITY : result->loss;
+}
+
 /* The distance from the best loss to the median, or to the next above it while they are equal. */
 static void measure_spread(struct selection *selection)
 {
     size_t finite = 0;
-    while (finite < selection->count && isfinite(selection->results[finite]->loss)) {
+    while (finite < selection->count && isfinite(loss_of(selection, finite))) {
         finite++;
     }
     selection->best = selection->results[0]->loss;
@@ -107,8 +114,8 @@ static void add_losses(struct samples *samples, const struct pa_history *history
 {
     for (size_t i = 0; i < selection->count; i++) {
         const struct pa_result *result = selection->results[i];
-        add_value(samples, pa_history_point(history, result->trial), warp(selection, result->loss),
-                  result->partial ? PARTIAL_NOISE : 0);
+        add_value(samples, pa_history_point(history, result->trial),
+                  warp(selection, loss_of(selection, i)), result->partial ? PARTIAL_NOISE : 0);
     }
 }
 
