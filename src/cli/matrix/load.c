@@ -95,7 +95,7 @@ static pautoml_status read_cell(const struct import *import, size_t dataset, siz
     const size_t config = import->config_of_column[column];
     double *value = &import->values[config];
     const bool seconds = import->layer == SECONDS_LAYER;
-    if (parse_plain_number(text, '.', value) ||
+    if (parse_padded_number(text, '.', value) ||
         (sheet->layout.separator != ',' && parse_plain_number(text, ',', value))) {
         return seconds && *value < 0
                    ? sheet_refuse(sheet, sheet->row->line, column, text,

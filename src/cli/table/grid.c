@@ -50,10 +50,10 @@ pautoml_status grid_add_row(struct grid *grid, bool empty, pautoml_error *error)
     }
     for (size_t i = 0; i < grid->column_count; i++) {
         struct column *column = &grid->columns[i];
-        const char *text = empty ? "" : sheet_cell(&grid->sheet, column->source);
+        const char *text = empty ? EMPTY_CELL : sheet_cell(&grid->sheet, column->source);
         double *cell = &column->cells[grid->rows];
         const bool stored = column->by_value && !has_leading_zero(text) &&
-                            parse_plain_number(text, column->decimal, cell);
+                            parse_padded_number(text, column->decimal, cell);
         if (!stored && !store_text(column, text, cell)) {
             return PA_OUT_OF_MEMORY(error);
         }

@@ -23,13 +23,33 @@ static bool is_digit(char c)
     return (unsigned char)(c - '0') <= 9;
 }
 
-static const char *take_digits(const char *at, uint64_t *digits)
+/* The first character is the lowest byte, on any machine. */
+static uint64_t load_eight(const char *at)
 {
-    uint64_t value = *digits;
-    for (; is_digit(*at); at++) {
-        value = 10 * value + (uint64_t)(*at - '0');
+    uint64_t word = 0;
+#pragma GCC unroll 8
+    for (unsigned i = 0; i < 8; i++) {
+        word |= (uint64_t)(unsigned char)at[i] << (8 * i);
     }
-    *digits = value;
+    return word;
+}
+
+/* Appends the digits at `at` to `*digits`, eight at a time (Lemire, 2021). Branching on each would
+ * be mispredicted once a number, and cost more than all the rest. */
+static inline const char *take_digits(const char *at, uint64_t *digits)
+{
+    static const uint64_t SCALES[] = {1, 10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000};
+    const uint64_t each_byte = UINT64_C(0x0101010101010101);
+    for (unsigned count = 8; count == 8; at += count) {
+        uint64_t word = load_eight(at) ^ ('0' * each_byte);
+        const uint64_t others = (word | (word + 0x76 * each_byte)) & (0x80 * each_byte);
+        count = others != 0 ? (unsigned)__builtin_ctzll(others) / 8 : 8;
+        word = word << (32 - 4 * count) << (32 - 4 * count);
+        word = (word * 10 + (word >> 8U)) & UINT64_C(0x00FF00FF00FF00FF);
+        word = (word * 100 + (word >> 16U)) & UINT64_C(0x0000FFFF0000FFFF);
+        word = (word * 10000 + (word >> 32U)) & UINT64_C(0xFFFFFFFF);
+        *digits = *digits * SCALES[count] + word;
+    }
     return at;
 }
 
@@ -38,18 +58,18 @@ static const char *take_exponent(const char *at, int *exponent)
 {
     const bool negative = *at == '-';
     at += negative || *at == '+';
-    uint64_t digits = 0;
-    const char *end = take_digits(at, &digits);
-    if (end == at || end - at > MAX_EXACT_DIGITS || digits > MAX_EXPONENT) {
-        return NULL;
+    const char *start = at;
+    int value = 0;
+    for (; is_digit(*at) && value <= MAX_EXPONENT; at++) {
+        value = 10 * value + (*at - '0');
     }
-    *exponent += negative ? -(int)digits : (int)digits;
-    return end;
+    *exponent += negative ? -value : value;
+    return at > start ? at : NULL;
 }
 
 /* `digits * 10^exponent` where one operation on exact operands rounds it rightly (Clinger, 1990).
- * Beyond 53 bits a long double rounds twice, which is harmless unless it lands on a tie. */
-static bool scale_exactly(uint64_t digits, int exponent, double *value)
+ * Beyond 15 digits a long double rounds twice, which is harmless unless it lands on a tie. */
+static bool scale_exactly(uint64_t digits, ptrdiff_t digit_count, int exponent, double *value)
 {
     static const double POWERS[MAX_EXACT_POWER + 1] = {
         1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,  1e10, 1e11,
@@ -58,7 +78,7 @@ static bool scale_exactly(uint64_t digits, int exponent, double *value)
         return false;
     }
     const double power = POWERS[abs(exponent)];
-    if (digits <= UINT64_C(1) << DBL_MANT_DIG) {
+    if (digit_count <= DBL_DIG) {
         *value = exponent < 0 ? (double)(int64_t)digits / power : (double)(int64_t)digits * power;
         return true;
     }
@@ -83,7 +103,7 @@ static bool parse_with_libc(const char *text, char decimal, double *value)
     return isfinite(*value);
 }
 
-bool parse_plain_number(const char *text, char decimal, double *value)
+bool parse_padded_number(const char *text, char decimal, double *value)
 {
     const bool negative = text[0] == '-';
     const char *start = text + (negative | (text[0] == '+'));
@@ -106,11 +126,20 @@ bool parse_plain_number(const char *text, char decimal, double *value)
     for (; digit_count > MAX_EXACT_DIGITS && (*start == '0' || *start == decimal); start++) {
         digit_count -= *start == '0';
     }
-    if (digit_count > MAX_EXACT_DIGITS || !scale_exactly(digits, exponent, value)) {
+    if (digit_count > MAX_EXACT_DIGITS || !scale_exactly(digits, digit_count, exponent, value)) {
         return parse_with_libc(text, decimal, value);
     }
     *value = copysign(*value, 0.5 - negative);
     return true;
+}
+
+bool parse_plain_number(const char *text, char decimal, double *value)
+{
+    char padded[MAX_NUMBER_BYTES + NUMBER_PADDING];
+    const size_t length = strnlen(text, MAX_NUMBER_BYTES);
+    memcpy(padded, text, length);
+    memset(padded + length, 0, NUMBER_PADDING);
+    return length < MAX_NUMBER_BYTES && parse_padded_number(padded, decimal, value);
 }
 
 bool parse_count(const char *text, size_t largest, size_t *count)

@@ -6,6 +6,7 @@
 #include <string.h>
 
 enum {
+    NUMBER_PADDING = 8,
     UNIT_BYTES = 16,
     NUMBER_TEXT_BYTES = 32
 };
@@ -20,6 +21,9 @@ struct written_number {
  * rounded. A `decimal` of 0 allows no fraction. */
 bool parse_plain_number(const char *text, char decimal, double *value);
 
+/* The same, faster, where NUMBER_PADDING bytes can be read from the text's end on. */
+bool parse_padded_number(const char *text, char decimal, double *value);
+
 /* A whole number from 1 to `largest`. */
 bool parse_count(const char *text, size_t largest, size_t *count);
 
@@ -32,7 +36,8 @@ bool looks_like_number(const char *text);
 /* Digits that start with a zero which a number would lose, as in the postcode 01234. */
 static inline bool has_leading_zero(const char *text)
 {
-    return text[0] == '0' && (unsigned char)(text[1] - '0') <= 9 &&
+    /* One branch, which is seldom taken, for the first two characters. */
+    return ((text[0] == '0') & ((unsigned char)(text[text[0] != '\0'] - '0') <= 9)) &&
            text[strspn(text, "0123456789")] == '\0';
 }
 

@@ -1,6 +1,7 @@
 #include "cli/table/records.h"
 
 #include "base/memory.h"
+#include "base/numeric.h"
 
 enum {
     PARSER_OPTIONS = CSV_STRICT | CSV_STRICT_FINI | CSV_REPALL_NL | CSV_EMPTY_IS_NULL,
@@ -35,15 +36,19 @@ static const char *trim(const char *text, size_t *length)
     return text;
 }
 
+static bool make_room(struct records *records, size_t bytes, size_t cells)
+{
+    const bool has_room =
+        PA_RESERVE(records->text, records->text_capacity, records->length + bytes + NUMBER_PADDING) &&
+        PA_RESERVE(records->starts, records->cell_capacity, records->cell_count + cells);
+    records->fault = has_room ? records->fault : RECORDS_OUT_OF_MEMORY;
+    return has_room;
+}
+
 static void end_cell(void *cell, size_t length, void *data)
 {
     struct records *records = data;
-    if (cell == NULL && records->parser.delim_char == ' ') {
-        return;
-    }
-    if (!PA_RESERVE(records->text, records->text_capacity, records->length + length + 1) ||
-        !PA_RESERVE(records->starts, records->cell_capacity, records->cell_count + 1)) {
-        records->fault = RECORDS_OUT_OF_MEMORY;
+    if ((cell == NULL && records->parser.delim_char == ' ') || !make_room(records, length + 1, 1)) {
         return;
     }
     const char *text = trim(cell != NULL ? cell : "", &length);
@@ -70,6 +75,7 @@ static void end_record(int terminator, void *data)
     const size_t cells = records->cell_count - open->first_cell;
     const bool ends_crlf = terminator == '\n' && records->after_return && cells == 0;
     records->after_return = terminator == '\r';
+    records->at_line_start = terminator == '\n';
     if (cells == 0) {
         open->blank_before += !ends_crlf;
         open->line += !ends_crlf;
@@ -103,8 +109,9 @@ void records_start(struct records *records, char separator)
 
 /* A quote inside an unquoted cell, as in 12" pipe, is only a character. A stray one inside a quoted
  * cell is a fault, since it may have swallowed rows. */
-void records_feed(struct records *records, const char *text, size_t length)
+static void parse(struct records *records, const char *text, size_t length)
 {
+    records->at_line_start = false;
     struct csv_parser *parser = &records->parser;
     size_t done = 0;
     while (records->fault == RECORDS_SOUND) {
@@ -121,6 +128,67 @@ void records_feed(struct records *records, const char *text, size_t length)
             done += csv_parse(parser, text + done, 1, end_cell, end_record, records);
             csv_set_opts(parser, PARSER_OPTIONS);
         }
+    }
+}
+
+static inline bool may_be_space(unsigned char c)
+{
+    return (c <= ' ') | (c == (unsigned char)NO_BREAK_SPACE[0]) | (c == (unsigned char)NO_BREAK_SPACE[1]);
+}
+
+/* Copies a line with a NUL for each separator. Returns whether that is all the line needs: it has
+ * no quote, no carriage return and no cell to trim. */
+PA_VECTORIZED static bool copy_cells(unsigned char *restrict out, const unsigned char *restrict line, size_t length,
+                       unsigned char separator)
+{
+    unsigned char needs_more = 0;
+    out[length] = '\0';
+#pragma omp simd reduction(| : needs_more)
+    for (size_t i = 0; i < length; i++) {
+        out[i] = line[i] == separator ? 0 : line[i];
+        needs_more |= (line[i] == '"') | (line[i] == '\r');
+    }
+#pragma omp simd reduction(| : needs_more)
+    for (size_t i = 0; i < length; i++) {
+        needs_more |= ((out[i] == 0) != (out[i + 1] == 0)) & may_be_space(out[i] | out[i + 1]);
+    }
+    return !needs_more && (out[0] == 0 || !may_be_space(out[0]));
+}
+
+/* Most lines of a large file are that plain, and splitting them here is several times faster. */
+static bool split_plain_line(struct records *records, const char *line, size_t length)
+{
+    length -= length > 0 && line[length - 1] == '\r';
+    if (length == 0 || records->parser.delim_char == ' ' || !make_room(records, length + 1, length + 1)) {
+        return false;
+    }
+    unsigned char *text = (unsigned char *)records->text;
+    const size_t end = records->length + length;
+    if (!copy_cells(text + records->length, (const unsigned char *)line, length, records->parser.delim_char)) {
+        return false;
+    }
+    size_t *start = records->starts + records->cell_count;
+    *start++ = records->length;
+#pragma GCC unroll 4
+    for (size_t i = records->length; i < end; i++) {
+        *start = i + 1;
+        start += text[i] == 0;
+    }
+    records->cell_count = (size_t)(start - records->starts);
+    records->length = end + 1;
+    end_record('\n', records);
+    return true;
+}
+
+void records_feed(struct records *records, const char *text, size_t length)
+{
+    for (const char *end = text + length; text < end && records->fault == RECORDS_SOUND;) {
+        const char *feed = memchr(text, '\n', (size_t)(end - text));
+        const char *next = feed != NULL ? feed + 1 : end;
+        if (feed == NULL || !records->at_line_start || !split_plain_line(records, text, (size_t)(feed - text))) {
+            parse(records, text, (size_t)(next - text));
+        }
+        text = next;
     }
 }
 

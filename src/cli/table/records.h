@@ -1,6 +1,8 @@
-/* Splits text into records with libcsv, and queues them. Cells are trimmed. */
+/* Splits text into records with libcsv, and queues them. Cells are trimmed. The text has no NUL. */
 #ifndef CLI_TABLE_RECORDS_H
 #define CLI_TABLE_RECORDS_H
+
+#include "cli/table/numbers.h"
 
 #include <csv.h>
 #include <stdbool.h>
@@ -27,6 +29,7 @@ struct records {
 
     struct csv_parser parser;
     bool after_return;
+    bool at_line_start;
     size_t capacity;
     size_t *starts; /* Of each cell in `text`. */
     size_t cell_count;
@@ -45,12 +48,14 @@ void records_finish(struct records *records);
 void records_drop(struct records *records, size_t count);
 void records_clear(struct records *records);
 
-/* "" past the record's end. */
+static const char EMPTY_CELL[NUMBER_PADDING] = "";
+
+/* Empty past the record's end. Every cell is padded for `parse_padded_number`. */
 static inline const char *record_cell(const struct records *records, const struct record *record,
                                       size_t column)
 {
     return column < record->count ? records->text + records->starts[record->first_cell + column]
-                                  : "";
+                                  : EMPTY_CELL;
 }
 
 #endif
