@@ -6,23 +6,28 @@
 enum {
     FEW_VALUES = 10, /* Up to this many distinct numbers may well be labels. */
     MANY_VALUES = 30,
-    STRAY_ONE_IN = 20,   /* Of cells. */
-    MAX_STRAY_WORDS = 2, /* Such as "refused", however often they come. */
+    STRAY_ONE_IN = 20,     /* Of cells. */
+    MAX_STRAY_WORDS = 2,   /* Such as "refused", however often they come. */
+    MAX_PADDED_DIGITS = 2, /* 09 is an hour or a month, but 009 is a code. */
     MIN_SENTENCE_WORDS = 3,
     MIN_SENTENCES = 20,
     MAX_GUESSED_CLASSES = 200,
     MIN_CLASS_ROWS = 3,
     MAX_CLASS_IMBALANCE = 3,
     MIN_IDENTIFIED_ROWS = 10,
+    MIN_TOTAL_RATIO = 3, /* To the largest value. */
     MIN_GROUPS = 5
 };
 
 static const char IDENTIFIER_WORDS[] = "|id|uuid|guid|rowid|rownames|unnamed|identifier|";
-static const char COUNTER_WORDS[] =
-    "|no|nr|num|number|index|idx|key|row|record|obs|case|instant|seq|serial|sample|";
-static const char GROUP_WORDS[] =
-    "|customer|client|user|patient|subject|participant|person|household|account|device|session|";
-static const char TIME_WORDS[] = "|year|yr|month|mnth|week|day|date|time|timestamp|period|epoch|";
+#define COUNTER_WORDS                                                                              \
+    "|no|nr|num|number|nummer|index|idx|key|row|line|record|obs|case|instant|seq|serial|sample|"
+#define GROUP_WORDS                                                                                \
+    "|customer|client|user|patient|subject|participant|person|household|account|device|session|"
+#define NUMBERED_WORDS                                                                             \
+    "|s|sl|sr|lfd|order|invoice|ticket|employee|member|student|policy|transaction|item|"
+#define TIME_WORDS "|year|yr|month|mnth|week|day|date|time|timestamp|period|epoch|"
+static const char MEASURE_WORDS[] = "|count|total|amount|score|days|years|age|length|";
 static const char CLASS_WORDS[] = "|class|label|category|type|digit|genre|cluster|code|species|id|";
 static const char AMOUNT_WORDS[] =
     "|count|cnt|num|number|n|total|amount|quantity|qty|price|cost|sales|visits|days|years|age|";
@@ -35,10 +40,13 @@ static bool all_but_a_few(size_t cells, size_t present)
 
 pautoml_column_type guess_type(const struct survey *survey)
 {
-    if (survey->dates > 0 && all_but_a_few(survey->dates, survey->present)) {
+    if ((survey->dates > 0 && all_but_a_few(survey->dates, survey->present)) ||
+        (survey->date_texts > FEW_VALUES &&
+         survey->texts - survey->date_texts <= MAX_STRAY_WORDS)) {
         return PAUTOML_COLUMN_DATE;
     }
-    if (survey->numbers == 0 || (survey->has_leading_zero && !survey->has_fraction)) {
+    if (survey->numbers == 0 ||
+        (survey->padded_digits > MAX_PADDED_DIGITS && !survey->has_fraction)) {
         return PAUTOML_COLUMN_CATEGORY;
     }
     const bool many = survey->number_texts >= MANY_VALUES;
@@ -54,6 +62,17 @@ bool is_nearly_numbers(const struct survey *survey)
     return survey->numbers > 0 &&
            (all_but_a_few(survey->numbers, survey->present) ||
             (survey->number_texts > FEW_VALUES && 2 * survey->numbers > survey->present));
+}
+
+bool is_nearly_dates(const struct survey *survey)
+{
+    return survey->date_texts > FEW_VALUES && 2 * survey->dates > survey->present;
+}
+
+bool is_meant_as_amounts(const struct survey *survey)
+{
+    return survey->padded_digits == 0 && survey->number_texts > FEW_VALUES &&
+           2 * survey->numbers > survey->present;
 }
 
 bool is_free_text(const struct levels *levels, size_t present)
@@ -113,7 +132,7 @@ static bool spread_is_of_classes(const char *name, struct spread spread, size_t 
 pautoml_status guess_classes(const char *name, const struct grid *grid, const struct column *column,
                              const struct survey *survey, bool *classes, pautoml_error *error)
 {
-    *classes = survey->texts <= 2;
+    *classes = survey->texts <= 2 || (survey->padded_digits > 0 && !survey->has_fraction);
     if (*classes || survey->has_fraction || survey->unit[0] != '\0' || column->by_value ||
         survey->texts > MAX_GUESSED_CLASSES) {
         return PAUTOML_OK;
@@ -133,9 +152,31 @@ pautoml_status guess_classes(const char *name, const struct grid *grid, const st
     return PAUTOML_OK;
 }
 
+bool ends_in_total(const double *values, size_t rows)
+{
+    const double rounding = 1e-5;
+    double sum = 0;
+    double largest = 0;
+    for (size_t row = 0; row + 1 < rows; row++) {
+        sum += values[row];
+        largest = fmax(largest, fabs(values[row]));
+    }
+    return rows > MIN_IDENTIFIED_ROWS && fabs(sum) > MIN_TOTAL_RATIO * largest &&
+           fabs(values[rows - 1] - sum) <= rounding * fabs(sum);
+}
+
 static bool names_identifier(const char *name)
 {
-    return name_has_word(name, IDENTIFIER_WORDS);
+    return name_ends_in_word(name, IDENTIFIER_WORDS) ||
+           (name_has_word(name, IDENTIFIER_WORDS) && !name_has_word(name, MEASURE_WORDS));
+}
+
+/* "Order No" and "customerid" do, but not "atomic_number" or "price index". */
+static bool names_counter(const char *name)
+{
+    const size_t length = strlen(name);
+    return name_has_only_words(name, COUNTER_WORDS GROUP_WORDS NUMBERED_WORDS) ||
+           (length > 2 && is_one_of(name + length - 2, "|id|nr|"));
 }
 
 static bool names_groups(const char *name, size_t distinct)
@@ -183,10 +224,11 @@ pautoml_status identity_of_numbers(const char *name, bool is_first, const double
     const struct course course = course_of(values, rows);
     const bool counts = course.whole && course.always_rises && rows >= MIN_IDENTIFIED_ROWS &&
                         values[rows - 1] - values[0] < 2 * (double)rows;
-    const bool may_identify = names_groups(name, rows) || name_ends_in_word(name, COUNTER_WORDS) ||
-                              names_identifier(name) || (is_first && name[0] == '\0');
+    const bool has_name = name[0] != '\0';
+    const bool may_identify = has_name ? names_identifier(name) || names_counter(name) : is_first;
     *identity = counts ? IDENTITY_COUNTER : IDENTITY_NONE;
-    if (course.never_falls && values[rows - 1] > values[0] && name_ends_in_word(name, TIME_WORDS)) {
+    if (course.never_falls && values[rows - 1] > values[0] && name_has_word(name, TIME_WORDS) &&
+        name_ends_in_word(name, TIME_WORDS COUNTER_WORDS)) {
         *identity = IDENTITY_TIME;
     } else if (course.whole && may_identify) {
         double *sorted = pa_duplicate(values, rows, sizeof *values);
@@ -194,7 +236,7 @@ pautoml_status identity_of_numbers(const char *name, bool is_first, const double
         const struct spread spread = spread_of(sorted, rows);
         free(sorted);
         const bool numbered = spread.distinct == rows && rows >= MIN_IDENTIFIED_ROWS &&
-                              (spread.span < 2 * (double)rows || course.always_rises);
+                              (spread.span < 2 * (double)rows || (course.always_rises && has_name));
         if (numbered || (names_identifier(name) && nearly_all_differ(spread.distinct, rows))) {
             *identity = IDENTITY_ROW;
         } else if (names_identifier(name)

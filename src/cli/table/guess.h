@@ -7,8 +7,13 @@
 /* Numbers or dates if all but a few stray cells are; or else categories. */
 pautoml_column_type guess_type(const struct survey *survey);
 
-/* Whether a column of categories may have been meant as numbers. */
+/* Whether a column of categories may have been meant as numbers, or as dates. */
 bool is_nearly_numbers(const struct survey *survey);
+bool is_nearly_dates(const struct survey *survey);
+
+/* Whether a target is mostly numbers, and too many to be labels: its other cells are then faults.
+ */
+bool is_meant_as_amounts(const struct survey *survey);
 
 /* Whether labels are sentences, to be split into words. */
 bool is_free_text(const struct levels *levels, size_t present);
@@ -16,6 +21,9 @@ bool is_free_text(const struct levels *levels, size_t present);
 /* Whether a target of numbers names classes. */
 pautoml_status guess_classes(const char *name, const struct grid *grid, const struct column *column,
                              const struct survey *survey, bool *classes, pautoml_error *error);
+
+/* Whether the last value is the sum of the others, beyond chance. */
+bool ends_in_total(const double *values, size_t rows);
 
 enum identity {
     IDENTITY_NONE,

@@ -81,11 +81,14 @@ static bool is_title(const struct sample *sample, size_t record)
     if (count != sample->width) {
         return first[0] == '#' || strncmp(first, "sep=", 4) == 0 || 2 * filled <= sample->width;
     }
+    const bool names_follow = count_cells(sample, record + 1, is_value) == 0;
+    if (strncmp(first, "# ", 2) == 0 && cell(sample, record + 1, 0)[0] == '#') {
+        return true;
+    }
     const size_t next_filled = count_cells(sample, record + 1, is_filled);
     if (filled >= next_filled || (filled == count - 1 && !is_filled(first))) {
         return false;
     }
-    const bool names_follow = count_cells(sample, record + 1, is_value) == 0;
     return (names_follow && 2 * filled <= count + 1) ||
            (filled == 1 && is_filled(first) && !is_value(first));
 }
@@ -244,7 +247,7 @@ static bool starts_with_header(const struct sample *sample, const struct layout_
     return !like_data || (!hints->likely_no_header && numbers_count_up(sample, first));
 }
 
-/* A row with a word above each column of numbers, and nothing above the others. */
+/* A row with no value in it, no label of the rows below, and words above numbers. */
 static bool is_units_row(const struct sample *sample, size_t record)
 {
     if (record + 2 >= sample->records.count || count_cells(sample, record, is_value) > 0) {
@@ -253,10 +256,11 @@ static bool is_units_row(const struct sample *sample, size_t record)
     size_t units = 0;
     for (size_t column = 0; column < sample->width; column++) {
         if (!means_missing(cell(sample, record, column))) {
-            if (!holds_values(sample, record + 1, column) || recurs_below(sample, record, column)) {
+            if (recurs_below(sample, record, column)) {
                 return false;
             }
-            units++;
+            units += !means_no_number(cell(sample, record, column)) &&
+                     holds_values(sample, record + 1, column);
         }
     }
     return units >= 2;
@@ -282,7 +286,8 @@ bool layout_find(struct layout *layout, struct chunk head, bool whole_file,
     *layout = (struct layout){.separator = best.separator, .first_record = best.first_record};
     if (best.records.count > 0) {
         layout->has_header = starts_with_header(&best, hints);
-        layout->has_units_row = layout->has_header && is_units_row(&best, best.first_record + 1);
+        layout->has_units_row = layout->has_header && !hints->no_units_row &&
+                                is_units_row(&best, best.first_record + 1);
     }
     const bool had_memory = best.records.fault != RECORDS_OUT_OF_MEMORY;
     records_clear(&best.records);

@@ -13,7 +13,9 @@ struct layout_hints {
     size_t header_line;
     bool has_header; /* On some line. */
     bool no_header;
+    bool no_units_row;
     bool likely_no_header;       /* Believed unless the first row is unlike the rest. */
+    const char *usual_encoding;  /* As in `struct source`. */
     const struct lexicon *names; /* Columns that a header should have, or NULL. */
 };
 

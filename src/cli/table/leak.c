@@ -9,7 +9,7 @@
 
 enum {
     SCREENED_ROWS = 200, /* Enough to clear nearly every column. */
-    CONFIRMED_ROWS = 10000,
+    CONFIRMED_ROWS = 5000,
     MIN_PAIRS = 20,
     MIN_RANDOM_CHANGES = 10
 };

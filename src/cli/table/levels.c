@@ -53,7 +53,8 @@ static bool na_is_a_label(const struct grid *grid, const struct column *column)
         }
     }
     const bool names_places =
-        name_has_word(column_name(grid, column), "|country|region|continent|");
+        name_has_word(column_name(grid, column),
+                      "|country|region|continent|territory|market|nation|iso|land|pays|");
     return 2 * (names_places ? capitals : pairs) > others;
 }
 

@@ -2,9 +2,20 @@
 
 #include "base/error.h"
 
+enum {
+    SLIP_ONE_IN = 20
+};
+
+/* Both marks are in use, and neither is a rare slip. */
+static bool has_both_marks(const struct evidence *evidence)
+{
+    return evidence->points * SLIP_ONE_IN > evidence->commas &&
+           evidence->commas * SLIP_ONE_IN > evidence->points;
+}
+
 static char shown_decimal(const struct evidence *evidence)
 {
-    if (evidence->points == evidence->commas) {
+    if (evidence->points == evidence->commas || has_both_marks(evidence)) {
         return 0;
     }
     return evidence->points > evidence->commas ? '.' : ',';
@@ -13,10 +24,11 @@ static char shown_decimal(const struct evidence *evidence)
 char likeliest_decimal(const struct sheet *sheet, const struct survey *survey,
                        const struct evidence *file, char usual)
 {
-    const bool file_is_mixed = file->points > 0 && file->commas > 0;
-    const char witnesses[] = {shown_decimal(&survey->evidence), sheet->decimal,
-                              file_is_mixed ? 0 : shown_decimal(file), usual,
-                              sheet->layout.separator == ',' ? '.' : 0};
+    if (has_both_marks(&survey->evidence)) {
+        return sheet->decimal;
+    }
+    const char witnesses[] = {shown_decimal(&survey->evidence), sheet->decimal, shown_decimal(file),
+                              usual, sheet->layout.separator == ',' ? '.' : 0};
     for (size_t i = 0; i < sizeof witnesses; i++) {
         if (witnesses[i] != 0) {
             return witnesses[i];
@@ -31,6 +43,7 @@ static bool has_fixed_decimals(const struct grid *grid, const struct column *col
                                const struct survey *survey)
 {
     return grid->sheet.layout.separator != ';' && !survey->has_whole &&
+           survey->evidence.commas == 0 &&
            strchr(column->texts.items[survey->unclear_number], '.') != NULL;
 }
 
@@ -43,10 +56,45 @@ static enum date_order shown_order(const struct evidence *evidence)
     return best;
 }
 
+/* A date that cannot be read in `order`, though it can in another; or NO_TEXT. */
+static size_t find_contrary_date(const struct column *column, enum date_order order)
+{
+    for (size_t i = 0; i < column->texts.count; i++) {
+        const char *text = column->texts.items[i];
+        double seconds = 0;
+        if (column->counts[i] > 0 && !parse_date(text, order, &seconds) && looks_like_date(text)) {
+            return i;
+        }
+    }
+    return NO_TEXT;
+}
+
+/* Refuses a column whose dates contradict each other, or could as well start with their year. */
+static pautoml_status check_order(const struct grid *grid, const struct column *column,
+                                  const struct survey *survey, pautoml_error *error)
+{
+    const size_t *orders = survey->evidence.orders;
+    if (survey->unclear_year != NO_TEXT) {
+        return grid_refuse(grid, column, survey->unclear_year,
+                           "could have the year first or last; give --date-order ymd, dmy or mdy",
+                           error);
+    }
+    if (orders[ORDER_DMY] > 0 && orders[ORDER_MDY] > 0) {
+        return grid_refuse(grid, column, find_contrary_date(column, shown_order(&survey->evidence)),
+                           "has its day and month in another order than the column's other dates; "
+                           "correct it, or give --date-order to read such cells as missing",
+                           error);
+    }
+    return PAUTOML_OK;
+}
+
 static pautoml_status settle_order(struct notation *notation, const struct grid *grid,
                                    const struct column *column, const struct survey *survey,
                                    const struct evidence *file, pautoml_error *error)
 {
+    if (grid->sheet.order == ORDER_UNKNOWN && notation->order == ORDER_UNKNOWN) {
+        PA_TRY(check_order(grid, column, survey, error));
+    }
     const size_t unclear = survey->unclear_date;
     /* No country writes the month first with dots. */
     const bool dotted =
@@ -119,10 +167,13 @@ static bool read_value(const char *text, pautoml_column_type type, const struct 
                        double *value, bool *grouped)
 {
     if (type == PAUTOML_COLUMN_DATE) {
-        return parse_date(text, notation->order, value) || parse_compact_date(text, value);
+        return parse_date(text, notation->order, value) || parse_numbered_date(text, value);
     }
     struct written_number number;
-    if (!parse_written_number(text, notation->decimal == ',' ? ',' : '.', &number)) {
+    const bool comma = notation->decimal == ',';
+    /* A typed 2.5 among the likes of 1,5 has only one meaning. */
+    if (!parse_written_number(text, comma ? ',' : '.', &number) &&
+        !parse_written_number(text, comma ? '.' : ',', &number)) {
         return false;
     }
     *value = number.value;
@@ -143,9 +194,8 @@ static pautoml_status refuse_value(const struct grid *grid, const struct column 
                  "is not a date in the column's order, %s; correct it, or give --date-order",
                  date_order_name(notation->order));
     } else if (!is_date && looks_like_number(text)) {
-        snprintf(complaint, sizeof complaint,
-                 "is not written as the column's numbers are, like 12%c5%s; correct it",
-                 notation->decimal == ',' ? ',' : '.', notation->unit);
+        snprintf(complaint, sizeof complaint, "is not in the column's unit, %s; correct it",
+                 notation->unit[0] != '\0' ? notation->unit : "which is none");
     } else {
         snprintf(complaint, sizeof complaint,
                  "is not a %s; correct it or, if it means no value, name it with --missing",

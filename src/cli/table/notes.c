@@ -30,9 +30,9 @@ pautoml_status training_data_annotate(const struct training_data *data, pautoml_
     for (size_t i = 0; i < sheet->missing.count; i++) {
         failures |= json_array_append_new(missing, json_string(sheet->missing.items[i]));
     }
-    json_t *note =
-        json_pack("{s:s#, s:b, s:o, s:o}", "separator", &sheet->layout.separator, 1, "header",
-                  sheet->layout.has_header, "missing", missing, "columns", columns);
+    json_t *note = json_pack("{s:s, s:s#, s:b, s:o, s:o}", "encoding", sheet->source.encoding,
+                             "separator", &sheet->layout.separator, 1, "header",
+                             sheet->layout.has_header, "missing", missing, "columns", columns);
     char *text = failures == 0 ? json_dumps(note, JSON_COMPACT) : NULL;
     json_decref(note);
     PA_ALLOCATED(text);
@@ -62,14 +62,16 @@ static bool unpack_column(struct notes *notes, json_t *column)
 
 static bool unpack(struct notes *notes, json_t *note)
 {
+    const char *encoding = NULL;
     const char *separator = NULL;
     int header = 0;
     json_t *missing = NULL;
     json_t *columns = NULL;
-    if (json_unpack(note, "{s:s, s:b, s:o, s:o}", "separator", &separator, "header", &header,
-                    "missing", &missing, "columns", &columns) != 0) {
+    if (json_unpack(note, "{s:s, s:s, s:b, s:o, s:o}", "encoding", &encoding, "separator",
+                    &separator, "header", &header, "missing", &missing, "columns", &columns) != 0) {
         return false;
     }
+    snprintf(notes->encoding, sizeof notes->encoding, "%s", encoding);
     notes->separator = separator[0];
     notes->no_header = !header;
     notes->notations = PA_NEW(struct notation, json_array_size(columns));

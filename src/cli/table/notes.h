@@ -6,6 +6,7 @@
 
 /* All zeros for a model that was made without the command. */
 struct notes {
+    char encoding[ENCODING_BYTES];
     char separator;
     bool no_header;
     struct pa_names missing;

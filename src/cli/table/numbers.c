@@ -2,6 +2,7 @@
 #include "cli/table/numbers.h"
 
 #include "base/memory.h"
+#include "cli/table/dates.h"
 #include "cli/table/words.h"
 
 #include <ctype.h>
@@ -16,7 +17,11 @@ enum {
     MAX_EXPONENT = 9999
 };
 
-static const char *const CURRENCIES[] = {"$", "\u20AC", "\u00A3", "\u00A5", "\u20B9", "\u20A9"};
+/* As they are once folded. */
+static const char *const CURRENCIES[] = {"$",      "\u20AC", "\u00A3", "\u00A5", "\u20B9", "\u20A9",
+                                         "\u20BA", "\u20BD", "r$",     "us$",    "a$",     "c$",
+                                         "usd",    "eur",    "gbp",    "chf",    "fr.",    "kr.",
+                                         "kr",     "rs.",    "z\u0142"};
 
 static bool is_digit(char c)
 {
@@ -38,7 +43,8 @@ static uint64_t load_eight(const char *at)
  * be mispredicted once a number, and cost more than all the rest. */
 static inline const char *take_digits(const char *at, uint64_t *digits)
 {
-    static const uint64_t SCALES[] = {1, 10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000};
+    static const uint64_t SCALES[] = {1,      10,      100,      1000,     10000,
+                                      100000, 1000000, 10000000, 100000000};
     const uint64_t each_byte = UINT64_C(0x0101010101010101);
     for (unsigned count = 8; count == 8; at += count) {
         uint64_t word = load_eight(at) ^ ('0' * each_byte);
@@ -168,7 +174,7 @@ static const char *take_leading_currency(const char *at, char *unit)
     for (size_t i = 0; i < PA_COUNT_OF(CURRENCIES); i++) {
         const size_t length = strlen(CURRENCIES[i]);
         if (strncmp(at, CURRENCIES[i], length) == 0) {
-            memcpy(unit, at, length + 1);
+            memcpy(unit, CURRENCIES[i], length + 1);
             return at + length + (at[length] == ' ');
         }
     }
@@ -201,7 +207,8 @@ static const char *copy_ungrouped(const char *at, char decimal, char *out, bool 
     const char *end = at + (*at == decimal);
     end += strspn(end, "0123456789");
     int exponent = 0;
-    const char *after_exponent = *end == 'e' ? take_exponent(end + 1, &exponent) : NULL;
+    const char *after_exponent =
+        *end == 'e' && !*grouped ? take_exponent(end + 1, &exponent) : NULL;
     end = after_exponent != NULL ? after_exponent : end;
     memcpy(out, at, (size_t)(end - at));
     out[end - at] = '\0';
@@ -225,13 +232,19 @@ static bool take_trailing_unit(const char *at, char *unit)
     return unit[0] == '\0' && snprintf(unit, UNIT_BYTES, "%s", at) < UNIT_BYTES;
 }
 
-/* Removes the brackets or the trailing minus of an accountant's negative number. */
-static bool strip_negation(char **text)
+/* Removes the brackets or the trailing minus of an accountant's negative number. The dash of a
+ * price such as 12,- is no minus, but stands for no cents. */
+static bool strip_negation(char **text, char decimal)
 {
+    char *dash = strchr(*text, decimal);
+    if (dash != NULL && dash[1] == '-') {
+        const char *rest = dash + 1 + strspn(dash + 1, "-");
+        memmove(dash, rest, strlen(rest) + 1);
+    }
     const size_t length = strlen(*text);
     char *last = *text + length - (length > 0);
     const bool bracketed = **text == '(' && *last == ')';
-    if (!bracketed && *last != '-') {
+    if (!bracketed && (*last != '-' || (length > 1 && strchr(".,", last[-1]) != NULL))) {
         return false;
     }
     *last = '\0';
@@ -239,9 +252,40 @@ static bool strip_negation(char **text)
     return true;
 }
 
+/* A time of day or a duration, in hours. Its unit keeps 59:30 from being set beside 1:02:10. */
+static bool parse_clock(const char *text, struct written_number *number)
+{
+    double seconds = 0;
+    const int parts = parse_time(text, &seconds);
+    if (parts > 0) {
+        number->value = seconds / 3600;
+        snprintf(number->unit, sizeof number->unit, "%s",
+                 parts == 2 ? "hours (h:mm)" : "hours (h:mm:ss)");
+    }
+    return parts > 0;
+}
+
+/* A spreadsheet's accounting format shows no money as "$ -" or "- €". */
+static bool is_no_money(const char *text, char *unit)
+{
+    if (text[0] == '-' && text[1] == ' ' && is_currency(text + 2)) {
+        return take_trailing_unit(text + 2, unit);
+    }
+    char leading[UNIT_BYTES] = "";
+    return strcmp(take_leading_currency(text, leading), "-") == 0 && leading[0] != '\0' &&
+           take_trailing_unit(leading, unit);
+}
+
 static bool parse_folded(char *text, char decimal, struct written_number *number)
 {
-    int signs = strip_negation(&text) + (*text == '-');
+    if (strchr(text, ':') != NULL) {
+        return parse_clock(text, number);
+    }
+    if (is_no_money(text, number->unit)) {
+        return true;
+    }
+    int signs = strip_negation(&text, decimal);
+    signs += *text == '-';
     const char *at = take_leading_currency(text + (*text == '-' || *text == '+'), number->unit);
     if (number->unit[0] != '\0' && *at == '-') {
         signs++;
@@ -262,7 +306,7 @@ bool parse_written_number(const char *text, char decimal, struct written_number 
     if (parse_plain_number(text, decimal, &number->value)) {
         return true;
     }
-    if (isalpha((unsigned char)text[0])) {
+    if (isalpha((unsigned char)text[0]) && !is_digit(text[strcspn(text, "0123456789")])) {
         return false;
     }
     char *folded = fold(text, FOLD_LABEL);

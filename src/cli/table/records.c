@@ -39,7 +39,8 @@ static const char *trim(const char *text, size_t *length)
 static bool make_room(struct records *records, size_t bytes, size_t cells)
 {
     const bool has_room =
-        PA_RESERVE(records->text, records->text_capacity, records->length + bytes + NUMBER_PADDING) &&
+        PA_RESERVE(records->text, records->text_capacity,
+                   records->length + bytes + NUMBER_PADDING) &&
         PA_RESERVE(records->starts, records->cell_capacity, records->cell_count + cells);
     records->fault = has_room ? records->fault : RECORDS_OUT_OF_MEMORY;
     return has_room;
@@ -133,13 +134,15 @@ static void parse(struct records *records, const char *text, size_t length)
 
 static inline bool may_be_space(unsigned char c)
 {
-    return (c <= ' ') | (c == (unsigned char)NO_BREAK_SPACE[0]) | (c == (unsigned char)NO_BREAK_SPACE[1]);
+    return (c <= ' ') | (c == (unsigned char)NO_BREAK_SPACE[0]) |
+           (c == (unsigned char)NO_BREAK_SPACE[1]);
 }
 
 /* Copies a line with a NUL for each separator. Returns whether that is all the line needs: it has
  * no quote, no carriage return and no cell to trim. */
-PA_VECTORIZED static bool copy_cells(unsigned char *restrict out, const unsigned char *restrict line, size_t length,
-                       unsigned char separator)
+PA_VECTORIZED static bool copy_cells(unsigned char *restrict out,
+                                     const unsigned char *restrict line, size_t length,
+                                     unsigned char separator)
 {
     unsigned char needs_more = 0;
     out[length] = '\0';
@@ -159,12 +162,14 @@ PA_VECTORIZED static bool copy_cells(unsigned char *restrict out, const unsigned
 static bool split_plain_line(struct records *records, const char *line, size_t length)
 {
     length -= length > 0 && line[length - 1] == '\r';
-    if (length == 0 || records->parser.delim_char == ' ' || !make_room(records, length + 1, length + 1)) {
+    if (length == 0 || records->parser.delim_char == ' ' ||
+        !make_room(records, length + 1, length + 1)) {
         return false;
     }
     unsigned char *text = (unsigned char *)records->text;
     const size_t end = records->length + length;
-    if (!copy_cells(text + records->length, (const unsigned char *)line, length, records->parser.delim_char)) {
+    if (!copy_cells(text + records->length, (const unsigned char *)line, length,
+                    records->parser.delim_char)) {
         return false;
     }
     size_t *start = records->starts + records->cell_count;
@@ -185,7 +190,8 @@ void records_feed(struct records *records, const char *text, size_t length)
     for (const char *end = text + length; text < end && records->fault == RECORDS_SOUND;) {
         const char *feed = memchr(text, '\n', (size_t)(end - text));
         const char *next = feed != NULL ? feed + 1 : end;
-        if (feed == NULL || !records->at_line_start || !split_plain_line(records, text, (size_t)(feed - text))) {
+        if (feed == NULL || !records->at_line_start ||
+            !split_plain_line(records, text, (size_t)(feed - text))) {
             parse(records, text, (size_t)(next - text));
         }
         text = next;

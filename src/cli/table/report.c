@@ -76,7 +76,7 @@ static void report_file(const struct training_data *data, FILE *out)
     if (!sheet->layout.has_header) {
         fputs(", with no header", out);
     }
-    if (sheet->source.encoding[0] != '\0' && strcmp(sheet->source.encoding, "UTF-8") != 0) {
+    if (strcmp(sheet->source.encoding, "UTF-8") != 0) {
         fprintf(out, ", in %s (--encoding names another)", sheet->source.encoding);
     }
     fputs(":\n", out);
@@ -207,7 +207,7 @@ static void report_columns(const struct training_details *details, FILE *out)
 static bool has_oddity(const struct reading *reading)
 {
     return reading->findings.strays.count + reading->findings.infinities.count +
-               reading->respelled.count + reading->not_numbers.count >
+               reading->respelled.count + reading->misfits.count >
            0;
 }
 
@@ -222,9 +222,12 @@ static void warn_of_cells(const struct training_details *details, FILE *out)
             warn_of_oddity(out, name, &reading->respelled,
                            "is taken for a label that is spelled nearly alike; --categories keeps "
                            "them apart");
-            warn_of_oddity(out, name, &reading->not_numbers,
-                           "is not a number, so neither is the column; --numbers reads such cells "
-                           "as missing");
+            warn_of_oddity(out, name, &reading->misfits,
+                           is_nearly_dates(&reading->survey)
+                               ? "is not a date as most others are, so neither is the column; "
+                                 "--dates reads such cells as missing"
+                               : "is not a number as most others are, so neither is the column; "
+                                 "--numbers reads such cells as missing");
         }
     }
     if (warned > MAX_WARNED_COLUMNS) {

@@ -1,6 +1,7 @@
 #include "cli/table/sheet.h"
 
 #include "base/error.h"
+#include "cli/show/terminal.h"
 #include "cli/table/numbers.h"
 
 #include <ctype.h>
@@ -173,6 +174,7 @@ pautoml_status sheet_open(struct sheet *sheet, const char *path, const struct re
     *sheet = (struct sheet){0};
     PA_TRY(parse_options(sheet, options, &hints, error));
     PA_TRY(source_open(&sheet->source, path, options->encoding, error));
+    sheet->source.usual_encoding = hints.usual_encoding;
     struct head head = {0};
     pautoml_status status =
         read_head(&sheet->source, MIN_HEAD_LINES + 2 * hints.header_line, &head, error);
@@ -211,10 +213,12 @@ static bool row_repeats_header(const struct sheet *sheet)
     bool has_word = false;
     for (size_t column = 0; column < sheet->width; column++) {
         const char *name = sheet->unnamed[column] ? "" : sheet_column_name(sheet, column);
-        if (strcmp(sheet_cell(sheet, column), name) != 0) {
+        /* A byte-order mark in front keeps the first name from being unquoted. */
+        const char *text = sheet_cell(sheet, column);
+        if (strcmp(text, name) != 0 && (column > 0 || strncmp(text, BYTE_ORDER_MARK, 3) != 0)) {
             return false;
         }
-        has_word |= isalpha((unsigned char)name[0]) && strlen(name) > 1;
+        has_word |= isalpha((unsigned char)name[0]) && (name[1] != '\0' || sheet->width > 2);
     }
     return has_word;
 }
@@ -222,13 +226,53 @@ static bool row_repeats_header(const struct sheet *sheet)
 /* The last row, if it is the only one that starts with such a word. */
 static bool row_is_totals(struct sheet *sheet)
 {
-    const char *first = sheet_cell(sheet, 0);
-    if (sheet->total_is_a_label || !isalpha((unsigned char)first[0]) ||
-        !is_one_of(first, "|total|total:|totals|grand total|sum|summe|gesamt|")) {
+    size_t column = 0;
+    while (column + 1 < sheet->row->count && sheet_cell(sheet, column)[0] == '\0') {
+        column++;
+    }
+    const char *first = sheet_cell(sheet, column);
+    if (sheet->total_is_a_label || (unsigned char)first[0] < 'A' ||
+        !is_one_of(first, "|total|total:|totals|grand "
+                          "total|sum|summe|gesamt|gesamtergebnis|totale|totaal|totalt|summa|suma|"
+                          "razem|toplam|Итого|合计|合計|총계|")) {
         return false;
     }
-    sheet->total_is_a_label = sheet->next_record < sheet->records.count || sheet->width == 1;
+    const struct records *records = &sheet->records;
+    sheet->total_is_a_label = sheet->width == 1 || (sheet->next_record < records->count &&
+                                                    records->items[sheet->next_record].count > 1);
     return !sheet->total_is_a_label;
+}
+
+/* As under the header of a table in Markdown, or of one that a database printed. */
+static bool row_is_a_rule(const struct sheet *sheet)
+{
+    bool has_line = false;
+    for (size_t column = 0; column < sheet->row->count; column++) {
+        const char *text = sheet_cell(sheet, column);
+        const size_t length = strspn(text, "-=+:");
+        if (text[length] != '\0') {
+            return false;
+        }
+        has_line |= length >= 3;
+    }
+    return has_line;
+}
+
+/* Lines of prose after an empty one. Nothing but the file's end may follow them. */
+static bool row_is_a_footnote(const struct sheet *sheet)
+{
+    const struct record *row = sheet->row;
+    return sheet->width > 1 && row->count == 1 && !looks_like_number(sheet_cell(sheet, 0)) &&
+           (sheet->footnote_line > 0 || row->blank_before + row->empty_before > 0);
+}
+
+static pautoml_status refuse_width(const struct sheet *sheet, size_t line, size_t cells,
+                                   pautoml_error *error)
+{
+    return PA_FAIL(error, PAUTOML_ERR_FORMAT,
+                   "%s, line %zu: the row has %zu cell%s, but line %zu has %zu; mend the row, "
+                   "or give --separator or --header",
+                   sheet->source.name, line, cells, plural(cells), sheet->first_line, sheet->width);
 }
 
 /* Cells may be missing only under no name, and extra ones must be empty. */
@@ -242,33 +286,45 @@ static pautoml_status check_width(const struct sheet *sheet, pautoml_error *erro
     for (size_t column = sheet->width; column < row->count; column++) {
         fits &= sheet_cell(sheet, column)[0] == '\0';
     }
-    if (!fits) {
-        return PA_FAIL(error, PAUTOML_ERR_FORMAT,
-                       "%s, line %zu: the row has %zu cell%s, but line %zu has %zu; mend the row, "
-                       "or give --separator or --header",
-                       sheet->source.name, row->line, row->count, row->count == 1 ? "" : "s",
-                       sheet->first_line, sheet->width);
+    if (sheet->footnote_line > 0) {
+        return refuse_width(sheet, sheet->footnote_line, 1, error);
     }
-    return PAUTOML_OK;
+    return fits ? PAUTOML_OK : refuse_width(sheet, row->line, row->count, error);
+}
+
+/* Whether the present record is no row of the table. Keeps note of what is worth telling. */
+static bool skips_row(struct sheet *sheet)
+{
+    const struct record *row = sheet->row;
+    if (sheet->width > 1 && row->count == 1 && sheet_cell(sheet, 0)[0] == '\0') {
+        return true;
+    }
+    if (row_repeats_header(sheet)) {
+        sheet->repeated_headers++;
+        return true;
+    }
+    if (row_is_totals(sheet)) {
+        sheet->totals_line = row->line;
+        return true;
+    }
+    if (row_is_a_footnote(sheet)) {
+        sheet->footnote_line = sheet->footnote_line > 0 ? sheet->footnote_line : row->line;
+        return true;
+    }
+    return row->line == sheet->first_line + 1 && row_is_a_rule(sheet);
 }
 
 pautoml_status sheet_next(struct sheet *sheet, pautoml_error *error)
 {
-    for (;;) {
+    do {
         PA_TRY(refill(sheet, error));
         if (sheet->next_record >= sheet->records.count) {
             sheet->row = NULL;
             return PAUTOML_OK;
         }
         sheet->row = &sheet->records.items[sheet->next_record++];
-        if (row_repeats_header(sheet)) {
-            sheet->repeated_headers++;
-        } else if (row_is_totals(sheet)) {
-            sheet->totals_line = sheet->row->line;
-        } else if (sheet->width == 1 || sheet->row->count > 1 || sheet_cell(sheet, 0)[0] != '\0') {
-            return check_width(sheet, error);
-        }
-    }
+    } while (skips_row(sheet));
+    return check_width(sheet, error);
 }
 
 pautoml_status sheet_refuse(const struct sheet *sheet, size_t line, size_t column, const char *text,
@@ -294,9 +350,9 @@ pautoml_status sheet_lacks_column(const struct sheet *sheet, const char *name,
     }
     return PA_FAIL(error, PAUTOML_ERR_MISMATCH, "%s has no column \"%s\", which %s; %s %s%s",
                    sheet->source.name, name, wanted_by,
-                   sheet->layout.has_header
-                       ? "its columns are"
-                       : "it seems to have no header (--header 1 says that it has), so they are",
+                   sheet->layout.has_header ? "its columns are"
+                                            : "it seems to have no header (--header 1 says that it "
+                                              "has; --header none goes by position), so they are",
                    listed, column < sheet->width ? " and more" : "");
 }
 
@@ -353,9 +409,13 @@ void sheet_report_skipped(const struct sheet *sheet, FILE *out)
         fprintf(out, "Skipped the row of units below the header.\n");
     }
     if (sheet->repeated_headers > 0) {
-        fprintf(out, "Skipped %zu more of the header.\n", sheet->repeated_headers);
+        fprintf(out, "Skipped %zu repeat%s of the header.\n", sheet->repeated_headers,
+                plural(sheet->repeated_headers));
     }
     if (sheet->totals_line > 0) {
         fprintf(out, "Skipped the row of totals on line %zu.\n", sheet->totals_line);
+    }
+    if (sheet->footnote_line > 0) {
+        fprintf(out, "Skipped the notes from line %zu on.\n", sheet->footnote_line);
     }
 }

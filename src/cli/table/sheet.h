@@ -1,4 +1,5 @@
-/* A file as named columns and rows of text, without its titles, empty rows and totals. */
+/* A file as named columns and rows of text, without its titles, empty rows, totals and footnotes.
+ */
 #ifndef CLI_TABLE_SHEET_H
 #define CLI_TABLE_SHEET_H
 
@@ -24,6 +25,7 @@ struct sheet {
     const struct record *row; /* The present one; NULL after the last. */
     size_t repeated_headers;
     size_t totals_line; /* Or 0. */
+    size_t footnote_line;
 
     struct records records;
     size_t next_record;

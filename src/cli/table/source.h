@@ -9,9 +9,15 @@
 #include <stdbool.h>
 #include <zlib.h>
 
+enum {
+    ENCODING_BYTES = 48
+};
+
 struct source {
-    const char *name;  /* For messages. */
-    char encoding[48]; /* Empty while the text has been ASCII. */
+    const char *name; /* For messages. */
+    char encoding[ENCODING_BYTES];
+    bool encoding_is_settled;
+    const char *usual_encoding; /* The code page to expect if it is not Unicode, or NULL. */
     gzFile file;
     iconv_t converter;
     char *bytes;
@@ -24,7 +30,7 @@ struct chunk {
     size_t length; /* 0 at the end of the file. */
 };
 
-/* Close `source` after a failure too. A NULL `encoding` leaves it to uchardet. */
+/* Close `source` after a failure too. A NULL `encoding` is UTF-8, or else what uchardet says. */
 pautoml_status source_open(struct source *source, const char *path, const char *encoding,
                            pautoml_error *error);
 pautoml_status source_read(struct source *source, struct chunk *chunk, pautoml_error *error);

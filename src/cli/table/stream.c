@@ -67,6 +67,7 @@ static pautoml_status open_sheet(struct row_stream *stream, const char *path,
         had_memory = lexicon_add(&names, pautoml_model_column_name(model, i));
     }
     const struct layout_hints hints = {.likely_no_header = stream->notes.no_header,
+                                       .usual_encoding = stream->notes.encoding,
                                        .names = &names};
     const pautoml_status status = had_memory
                                       ? sheet_open(&stream->grid.sheet, path, options, hints, error)
@@ -78,7 +79,25 @@ static pautoml_status open_sheet(struct row_stream *stream, const char *path,
                : PA_OUT_OF_MEMORY(error);
 }
 
-/* A file with no header must have the training file's columns, with or without the target. */
+/* One of the two files has no names. Where training had, it takes --header none to trust the order.
+ */
+static bool goes_by_position(const struct row_stream *stream, const struct read_options *options)
+{
+    const struct sheet *sheet = &stream->grid.sheet;
+    if (!stream->notes.no_header) {
+        return !sheet->layout.has_header && options->header != NULL &&
+               stream->notes.names.count > 0;
+    }
+    bool uses_our_names = false;
+    for (size_t column = 0; column < sheet->width; column++) {
+        uses_our_names |=
+            !sheet->unnamed[column] &&
+            pa_names_find(&stream->notes.names, sheet_column_name(sheet, column)) != SIZE_MAX;
+    }
+    return !uses_our_names;
+}
+
+/* Such a file must have the training file's columns, with or without the target. */
 static pautoml_status name_by_position(struct row_stream *stream, const char *target,
                                        pautoml_error *error)
 {
@@ -88,8 +107,8 @@ static pautoml_status name_by_position(struct row_stream *stream, const char *ta
     if (sheet->width != trained->count &&
         !(lacks_target && pa_names_find(trained, target) != SIZE_MAX)) {
         return PA_FAIL(error, PAUTOML_ERR_MISMATCH,
-                       "%s has %zu columns and no header, but the training file had %zu with its "
-                       "target; give it the same columns, or a header",
+                       "%s has %zu columns, but the training file had %zu with its target; with no "
+                       "header, both need the same columns",
                        sheet->source.name, sheet->width, trained->count);
     }
     lexicon_clear(&sheet->names);
@@ -207,8 +226,7 @@ static pautoml_status start(struct row_stream *stream, const char *path,
     PA_ALLOCATED(stream->inputs = PA_NEW(struct input, stream->feature_count + 2));
     PA_TRY(notes_load(&stream->notes, model, error));
     PA_TRY(open_sheet(stream, path, options, model, error));
-    if (!stream->grid.sheet.layout.has_header && stream->notes.names.count > 0 &&
-        (stream->notes.no_header || options->header != NULL)) {
+    if (goes_by_position(stream, options)) {
         PA_TRY(name_by_position(stream, pautoml_model_target_name(model), error));
     }
     PA_TRY(add_features(stream, model, error));

@@ -20,13 +20,15 @@ struct survey {
     size_t numbers; /* Cells that are numbers in the commonest unit, */
     size_t number_texts;
     size_t dates;
+    size_t date_texts;
     char unit[UNIT_BYTES];
     bool has_whole;
     bool has_fraction;
-    bool has_leading_zero;
+    size_t padded_digits; /* Of the longest number with a leading zero, or 0. */
     struct evidence evidence;
     size_t unclear_number; /* The first text such as 1,234, or NO_TEXT. */
     size_t unclear_date;   /* The first such as 01/02/2024. */
+    size_t unclear_year;   /* The first such as 24/01/31, if the year seems to come first. */
 };
 
 /* The grid's texts must have been counted. */

@@ -3,18 +3,17 @@
 
 #include "base/error.h"
 #include "base/numeric.h"
-#include "cli/table/leak.h"
 
 enum {
     /* This much is kept as text before a column may store its numbers by value. */
-    SAMPLE_CELLS = 50000,
+    SAMPLE_CELLS = 20000,
     MIN_SAMPLE_ROWS = 30,
     /* Labels must come back as written, so a target does so only if it has too many to be labels.
      */
     MIN_TARGET_VALUES = 500
 };
 
-static pautoml_status survey_columns(struct training_details *details, pautoml_error *error)
+pautoml_status survey_columns(struct training_details *details, pautoml_error *error)
 {
     struct grid *grid = &details->grid;
     PA_TRY(grid_count_texts(grid, error));
@@ -83,8 +82,8 @@ static pautoml_status gather_rows(struct training_details *details, pautoml_erro
     return survey_columns(details, error);
 }
 
-static pautoml_status read_values(struct training_details *details, struct reading *reading,
-                                  pautoml_error *error)
+pautoml_status read_values(struct training_details *details, struct reading *reading,
+                           pautoml_error *error)
 {
     const struct grid *grid = &details->grid;
     memcpy(reading->notation.unit, reading->survey.unit, sizeof reading->notation.unit);
@@ -100,8 +99,8 @@ static pautoml_status read_values(struct training_details *details, struct readi
     return PAUTOML_OK;
 }
 
-static pautoml_status read_levels(struct training_details *details, struct reading *reading,
-                                  struct levels *levels, pautoml_error *error)
+pautoml_status read_levels(struct training_details *details, struct reading *reading,
+                           struct levels *levels, pautoml_error *error)
 {
     const bool literal = reading->type_is_given || reading->role == ROLE_GROUPS;
     reading->respelled.count = 0;
@@ -113,80 +112,6 @@ static pautoml_status read_levels(struct training_details *details, struct readi
         reading->missing += levels->codes[row] < 0;
     }
     return PAUTOML_OK;
-}
-
-static pautoml_status choose_task(struct training_details *details, const char *name,
-                                  pautoml_error *error)
-{
-    struct reading *target = details->target;
-    if (details->task_is_guessed) {
-        bool classes = true;
-        if (guess_type(&target->survey) == PAUTOML_COLUMN_NUMBER) {
-            PA_TRY(guess_classes(name, &details->grid, target->column, &target->survey, &classes,
-                                 error));
-        }
-        target->type = classes ? PAUTOML_COLUMN_CATEGORY : PAUTOML_COLUMN_NUMBER;
-    }
-    PA_REQUIRE(target->type == PAUTOML_COLUMN_NUMBER || target->type == PAUTOML_COLUMN_CATEGORY,
-               "the target \"%s\" must be numbers or categories, not dates or text", name);
-    return PAUTOML_OK;
-}
-
-static pautoml_status leave_out_rows_without_target(struct training_details *details,
-                                                    pautoml_error *error)
-{
-    struct grid *grid = &details->grid;
-    struct reading *target = details->target;
-    const bool classes = target->type == PAUTOML_COLUMN_CATEGORY;
-    if (classes) {
-        PA_TRY(read_levels(details, target, &details->classes, error));
-        PA_TRY(levels_sort(&details->classes, grid->rows, error));
-    }
-    bool *keep = PA_NEW(bool, grid->rows);
-    PA_ALLOCATED(keep);
-    size_t kept = 0;
-    for (size_t row = 0; row < grid->rows; row++) {
-        const double cell = target->column->cells[row];
-        keep[row] = classes ? details->classes.codes[row] >= 0
-                            : !cell_is_text(cell) ||
-                                  !is_missing_value(&grid->sheet,
-                                                    target->column->texts.items[cell_text(cell)]);
-        if (classes) {
-            details->classes.codes[kept] = details->classes.codes[row];
-        }
-        kept += keep[row];
-    }
-    const bool all_kept = kept == grid->rows;
-    const pautoml_status status = grid_keep_rows(grid, keep, error);
-    free(keep);
-    PA_TRY(status);
-    target->missing = 0;
-    return all_kept ? PAUTOML_OK : survey_columns(details, error);
-}
-
-static pautoml_status read_target(struct training_data *data, pautoml_error *error)
-{
-    struct training_details *details = data->details;
-    const struct grid *grid = &details->grid;
-    const size_t rows_in_file = grid->rows;
-    data->target = column_name(grid, details->target->column);
-    PA_TRY(choose_task(details, data->target, error));
-    PA_TRY(leave_out_rows_without_target(details, error));
-    data->rows = grid->rows;
-    data->rows_without_target = rows_in_file - grid->rows;
-    if (data->rows == 0) {
-        return PA_FAIL(error, PAUTOML_ERR_DATA, "%s: no row has a value for the target \"%s\"",
-                       grid->sheet.source.name, data->target);
-    }
-    if (details->classes.names.count == 1) {
-        return PA_FAIL(error, PAUTOML_ERR_DATA,
-                       "%s: the target \"%s\" has only one class, \"%s\"; it needs rows of at "
-                       "least two",
-                       grid->sheet.source.name, data->target, details->classes.names.items[0]);
-    }
-    return details->target->type == PAUTOML_COLUMN_NUMBER
-               ? read_values(details, details->target, error)
-               : PAUTOML_OK;
 }
 
 /* Reads a column that needs a value in every row, and hands its values over. */
@@ -278,82 +203,6 @@ static pautoml_status read_incumbent(struct training_data *data, struct reading 
     reading->type = PAUTOML_COLUMN_NUMBER;
     return take_values(details, reading, -INFINITY, "the incumbent's prediction",
                        &data->incumbent_values, error);
-}
-
-static struct series target_series(const struct training_details *details)
-{
-    return details->classes.codes != NULL
-               ? (struct series){.codes = details->classes.codes}
-               : (struct series){.numbers = details->target->column->cells};
-}
-
-/* Whether the feature stays, rather than being left out as empty or as an identifier. */
-static bool stays(struct reading *reading, size_t rows)
-{
-    if (reading->missing == rows) {
-        reading->role = ROLE_EMPTY;
-    } else if (reading->identity == IDENTITY_ROW && !reading->type_is_given) {
-        reading->role = ROLE_IDENTIFIER;
-    }
-    return reading->role == ROLE_FEATURE;
-}
-
-static pautoml_status add_value_feature(struct training_data *data, struct reading *reading,
-                                        pautoml_error *error)
-{
-    struct training_details *details = data->details;
-    const struct column *column = reading->column;
-    const char *name = column_name(&details->grid, column);
-    reading->notation.allows_strays = true;
-    PA_TRY(read_values(details, reading, error));
-    if (reading->type == PAUTOML_COLUMN_NUMBER) {
-        PA_TRY(identity_of_numbers(details->grid.sheet.unnamed[column->source] ? "" : name,
-                                   column->source == 0, column->cells, data->rows,
-                                   &reading->identity, error));
-    }
-    if (!stays(reading, data->rows)) {
-        return PAUTOML_OK;
-    }
-    PA_TRY(gives_target_away((struct series){.numbers = column->cells}, target_series(details),
-                             details->classes.names.count, data->rows, &reading->leaks, error));
-    return reading->type == PAUTOML_COLUMN_DATE
-               ? pautoml_table_add_dates(data->table, name, column->cells, data->rows, error)
-               : pautoml_table_add_numbers(data->table, name, column->cells, data->rows, 1, error);
-}
-
-static void find_not_numbers(const struct grid *grid, struct reading *reading)
-{
-    const struct column *column = reading->column;
-    for (size_t i = 0; i < column->texts.count; i++) {
-        const char *text = column->texts.items[i];
-        if (column->counts[i] > 0 && !is_missing_value(&grid->sheet, text) &&
-            !looks_like_number(text)) {
-            oddity_add(&reading->not_numbers, grid, column, i);
-        }
-    }
-}
-
-static pautoml_status add_label_feature(struct training_data *data, struct reading *reading,
-                                        struct levels *levels, pautoml_error *error)
-{
-    struct training_details *details = data->details;
-    const char *name = column_name(&details->grid, reading->column);
-    PA_TRY(read_levels(details, reading, levels, error));
-    const size_t present = data->rows - reading->missing;
-    if (!reading->type_is_given && is_free_text(levels, present)) {
-        reading->type = PAUTOML_COLUMN_TEXT;
-    } else if (reading->type == PAUTOML_COLUMN_CATEGORY) {
-        reading->identity = identity_of_labels(name, levels->names.count, present);
-    }
-    if (!reading->type_is_given && is_nearly_numbers(&reading->survey)) {
-        find_not_numbers(&details->grid, reading);
-    }
-    if (!stays(reading, data->rows)) {
-        return PAUTOML_OK;
-    }
-    PA_TRY(gives_target_away((struct series){.codes = levels->codes}, target_series(details),
-                             details->classes.names.count, data->rows, &reading->leaks, error));
-    return levels_add_to(data->table, name, reading->type, levels, error);
 }
 
 /* `levels` is scratch space, which the caller clears. */

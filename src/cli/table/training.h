@@ -30,7 +30,7 @@ struct reading {
     struct notation notation;
     struct value_findings findings;
     struct oddity respelled;
-    struct oddity not_numbers; /* Of categories that are mostly numbers. */
+    struct oddity misfits; /* Of categories that are mostly numbers or dates. */
     size_t missing;
     size_t level_count;
     enum identity identity;
@@ -53,5 +53,23 @@ struct training_details {
 /* Gives each column its role and any type that an option names, and adds it to the grid. */
 pautoml_status assign_roles(struct training_details *details, const struct read_options *options,
                             const struct column_roles *roles, pautoml_error *error);
+
+/* Counts and surveys every column's texts, afresh. */
+pautoml_status survey_columns(struct training_details *details, pautoml_error *error);
+
+/* Each reads a column as the type that it has been given. */
+pautoml_status read_values(struct training_details *details, struct reading *reading,
+                           pautoml_error *error);
+pautoml_status read_levels(struct training_details *details, struct reading *reading,
+                           struct levels *levels, pautoml_error *error);
+
+/* Settles the task, and with it the rows that stay. */
+pautoml_status read_target(struct training_data *data, pautoml_error *error);
+
+/* `levels` is scratch space, which the caller clears. */
+pautoml_status add_value_feature(struct training_data *data, struct reading *reading,
+                                 pautoml_error *error);
+pautoml_status add_label_feature(struct training_data *data, struct reading *reading,
+                                 struct levels *levels, pautoml_error *error);
 
 #endif

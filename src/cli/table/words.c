@@ -23,15 +23,22 @@ static char take_plain_character(const char **text)
     return *(*text)++;
 }
 
+bool is_ascii(const char *bytes, size_t count)
+{
+    unsigned char bits = 0;
+#pragma omp simd reduction(| : bits)
+    for (size_t i = 0; i < count; i++) {
+        bits |= (unsigned char)bytes[i];
+    }
+    return bits < 0x80;
+}
+
 static char *copy_normalized(const char *text)
 {
-    for (const char *at = text; *at != '\0'; at++) {
-        if (!isascii(*at)) {
-            char *normal = (char *)utf8proc_NFKC_Casefold((const utf8proc_uint8_t *)text);
-            return normal != NULL ? normal : strdup(text);
-        }
-    }
-    return strdup(text);
+    char *normal = is_ascii(text, strlen(text))
+                       ? NULL
+                       : (char *)utf8proc_NFKC_Casefold((const utf8proc_uint8_t *)text);
+    return normal != NULL ? normal : strdup(text);
 }
 
 char *fold(const char *text, enum folding folding)
@@ -53,6 +60,7 @@ char *fold(const char *text, enum folding folding)
         }
     }
     out -= out > key && out[-1] == ' ';
+    out -= out - key > 1 && out[-1] == '.' && isalpha((unsigned char)out[-2]);
     *out = '\0';
     return key;
 }
@@ -163,6 +171,16 @@ bool name_has_word(const char *name, const char *words)
     return false;
 }
 
+bool name_has_only_words(const char *name, const char *words)
+{
+    for (size_t length = 0; (length = find_word(&name)) > 0; name += length) {
+        if (!is_listed(name, length, words)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 bool name_ends_in_word(const char *name, const char *words)
 {
     bool listed = false;
@@ -176,12 +194,14 @@ bool means_missing(const char *text)
 {
     return text[0] == '\0' || strcmp(text, "NA") == 0 ||
            is_one_of(text, "|?|n/a|nan|null|<na>|\\n|#n/a|#na|#div/0!|#value!|#ref!|#name?|#num!|"
-                           "#null!|");
+                           "#null!|#nv|#n/d|#n/b|#n/v|#wert!|#valeur!|#valore!|#valor!|#spill!|");
 }
 
 bool means_no_number(const char *text)
 {
     return means_missing(text) ||
-           is_one_of(text, "|na|n.a.|-|--|\u2013|\u2014|.|..|none|nil|nat|missing|unknown|-nan|"
-                           "inf|+inf|-inf|infinity|+infinity|-infinity|");
+           is_one_of(
+               text,
+               "|na|n.a.|n.d.|k.a.|-|--|---|\u2013|\u2014|.|..|none|nil|nat|missing|unknown|-nan|"
+               "inf|+inf|-inf|infinity|+infinity|-infinity|");
 }

@@ -4,8 +4,10 @@
 
 #include "base/names.h"
 
+bool is_ascii(const char *bytes, size_t count);
+
 enum folding {
-    FOLD_LABEL, /* Letter case, Unicode forms, curly punctuation and runs of spaces. */
+    FOLD_LABEL, /* Letter case, Unicode forms, curly punctuation, spaces and a full stop. */
     FOLD_NAME   /* Also what joins words: "Sepal Length" is "sepal_length". */
 };
 
@@ -35,6 +37,7 @@ bool split_list(struct pa_names *items, const char *list);
  * name's words are parted by punctuation, digits or camelCase. */
 bool is_one_of(const char *text, const char *words);
 bool name_has_word(const char *name, const char *words);
+bool name_has_only_words(const char *name, const char *words);
 bool name_ends_in_word(const char *name, const char *words);
 
 /* Whether `text` stands for no value in any column: "", "?", "N/A", "#DIV/0!" and the like. */
