@@ -1,8 +1,10 @@
-"""Runs FLAML or AutoGluon on the benchmark tables and keeps their test losses. Resumable.
+"""Runs a peer on the benchmark tables and keeps its test losses. Resumable.
 
-python bench/peers.py flaml --budget 10 --metrics balanced_accuracy log_loss rmse
+python bench/peers.py flaml --budget 10
+python bench/peers.py lightgbm --budget 0
 
-Give each peer its own environment: they need different XGBoost packages.
+Give FLAML, AutoGluon and Oboe (on Python 3.10) each its own environment: their needs conflict.
+LightGBM and the random forest take no budget, and run in FLAML's.
 """
 
 import argparse
@@ -15,9 +17,15 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import tables
-from tables import TARGET, Table
+from sklearn.compose import make_column_transformer
+from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+from sklearn.impute import SimpleImputer
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
+from tables import TARGET, Floats, Table
 
 CORES = 2
 RESULT_FILE = tables.RESULTS / "peers.csv"
@@ -71,7 +79,66 @@ def fit_autogluon(table: Table, metric: str, budget: float) -> tuple[Predictor, 
     return lambda x: pd.DataFrame(predictor.predict(x)), predictor
 
 
-PEERS = {"flaml": (fit_flaml, "flaml"), "autogluon": (fit_autogluon, "autogluon.tabular")}
+def fit_estimator(estimator: Any, table: Table, *, one_hot: bool) -> tuple[Predictor, Any]:
+    """Behind the least preprocessing that lets it take the table."""
+    features = table.train.drop(columns=TARGET)
+    texts = list(features.select_dtypes(exclude="number"))
+    if one_hot:
+        encode = OneHotEncoder(handle_unknown="ignore")
+        fill = make_pipeline(SimpleImputer(), StandardScaler())
+        prepare = make_column_transformer((encode, texts), remainder=fill, sparse_threshold=0)
+    else:
+        types = {name: features[name].astype("category").dtype for name in texts}
+        prepare = FunctionTransformer(lambda x: x.astype(types))
+    model = make_pipeline(prepare, estimator).fit(features, table.train[TARGET])
+    if table.is_classification:
+        return lambda x: pd.DataFrame(model.predict_proba(x), columns=model.classes_), model
+    return lambda x: pd.DataFrame(model.predict(x)), model
+
+
+def fit_lightgbm(table: Table, *_: object) -> tuple[Predictor, Any]:
+    from lightgbm import LGBMClassifier, LGBMRegressor
+
+    kind = LGBMClassifier if table.is_classification else LGBMRegressor
+    return fit_estimator(kind(n_jobs=CORES, random_state=0, verbose=-1), table, one_hot=False)
+
+
+def fit_forest(table: Table, *_: object) -> tuple[Predictor, Any]:
+    kind = RandomForestClassifier if table.is_classification else RandomForestRegressor
+    return fit_estimator(kind(n_jobs=CORES, random_state=0), table, one_hot=True)
+
+
+class Oboe:
+    """The package classifies only, for balanced error, and gives no probabilities."""
+
+    def __init__(self, budget: float) -> None:
+        from oboe import AutoLearner
+
+        self.learner = AutoLearner(method="Oboe", runtime_limit=budget, n_cores=CORES)
+
+    def fit(self, x: Floats, y: pd.Series) -> "Oboe":
+        codes, self.classes_ = pd.factorize(y, sort=True)
+        self.learner.fit(x, codes)
+        return self
+
+    def predict(self, x: Floats) -> Any:
+        # A run that ends with no model counts as the constant predictor.
+        if not self.learner.ensemble.base_learners:
+            return self.classes_[np.zeros(len(x), int)]
+        return self.classes_[self.learner.predict(x).ravel().astype(int)]
+
+
+def fit_oboe(table: Table, _: str, budget: float) -> tuple[Predictor | None, Any]:
+    return None, fit_estimator(Oboe(budget), table, one_hot=True)[1]
+
+
+PEERS = {
+    "flaml": (fit_flaml, "flaml"),
+    "autogluon": (fit_autogluon, "autogluon.tabular"),
+    "oboe": (fit_oboe, "oboe"),
+    "lightgbm": (fit_lightgbm, "lightgbm"),
+    "forest": (fit_forest, "scikit-learn"),
+}
 
 
 def measure(tool: str, table: Table, metric: str, budget: float) -> dict[str, Any]:
@@ -80,6 +147,8 @@ def measure(tool: str, table: Table, metric: str, budget: float) -> dict[str, An
     predict, model = fit(table, metric, budget)
     row = {"version": version(package), "seconds": round(time.perf_counter() - start, 2)}
     features, truth = table.test.drop(columns=TARGET), table.test[TARGET]
+    if predict is None:
+        return row | {"loss": tables.balanced_error(truth, pd.Series(model.predict(features)))}
     output = predict(features)
     if metric == "rmse":
         return row | {"loss": tables.rmse(truth, output.to_numpy().ravel())}
