@@ -120,6 +120,20 @@ PAUTOML_API int pautoml_job_should_stop(const pautoml_job *job);
 PAUTOML_API int pautoml_job_report(pautoml_job *job, size_t step, double loss);
 PAUTOML_API void pautoml_job_set_cost(pautoml_job *job, pautoml_cost cost, double value);
 
+/** NaN until it is set. */
+PAUTOML_API double pautoml_job_cost(const pautoml_job *job, pautoml_cost cost);
+
+/**
+ * Stands in for a job in another process than its search's, so that a trainer can make the calls
+ * above. The configuration and rows of `description` are borrowed. It should stop `seconds` from
+ * now, and is never far behind.
+ */
+PAUTOML_API pautoml_status pautoml_job_create(pautoml_job **out, const pautoml_job *description,
+                                              pautoml_error *error);
+
+/** Only for a job from `pautoml_job_create`. */
+PAUTOML_API void pautoml_job_free(pautoml_job *job);
+
 /* ---- Running over callbacks ---- */
 
 typedef enum pautoml_outcome {
@@ -206,7 +220,7 @@ PAUTOML_API pautoml_status pautoml_search_tell_failure(pautoml_search *search, u
 PAUTOML_API pautoml_status pautoml_search_hand_back(pautoml_search *search, uint64_t job,
                                                     pautoml_error *error);
 
-/** Stops or restarts the budget's clock. */
+/** Stops or restarts the budget's clock. Jobs that are out are not charged for the pause. */
 PAUTOML_API pautoml_status pautoml_search_pause(pautoml_search *search, int paused,
                                                 pautoml_error *error);
 
@@ -273,12 +287,19 @@ PAUTOML_API pautoml_status pautoml_search_serialize(pautoml_buffer **out, pautom
  * Resumes in a new search that is set up as the saved one was. Models that the solution needs come
  * back as jobs.
  *
- * @retval PAUTOML_ERR_MISMATCH  The checkpoint is of other targets, folds or seed.
+ * @retval PAUTOML_ERR_MISMATCH  The checkpoint is of other targets, folds or seed, or has trials
+ * outside the space.
  */
 PAUTOML_API pautoml_status pautoml_search_load(pautoml_search *search, const char *path,
                                                pautoml_error *error);
 PAUTOML_API pautoml_status pautoml_search_deserialize(pautoml_search *search, const void *bytes,
                                                       size_t size, pautoml_error *error);
+
+/** Gives `task` the fold count or holdout of a checkpoint's task, unless it names a split already.
+ * A search of the default learners, whose split follows its budget, can then resume with another.
+ */
+PAUTOML_API pautoml_status pautoml_checkpoint_restore_split(pautoml_task *task, const void *bytes,
+                                                            size_t size, pautoml_error *error);
 
 /** What a checkpoint holds, as lines of `name: value`. */
 PAUTOML_API pautoml_status pautoml_checkpoint_describe(pautoml_buffer **out, const void *bytes,

@@ -12,6 +12,9 @@ struct pa_layout {
     double holdout_share; /* Of the rows, when there is one fold. */
 };
 
+/* What the folds were made from. The host's own have no folds here. */
+struct pa_layout pa_folds_layout(const pautoml_folds *folds);
+
 /* Fills `fold_of_row`, keeping to the task's groups and times. Ties in time can leave a fold
  * empty. False when out of memory. */
 bool pa_assign_folds(const pautoml_task *task, struct pa_layout layout, struct pa_random *random,

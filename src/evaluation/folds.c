@@ -21,6 +21,7 @@ struct pautoml_folds {
     uint32_t *all_validation;
     size_t all_validation_count;
     char *description;
+    struct pa_layout layout;
 };
 
 /* The rows while they are being sorted into folds. */
@@ -205,12 +206,11 @@ static const char *why_no_fold(const pautoml_task *task)
 static pautoml_status build(pautoml_folds *folds, const pautoml_task *task, uint64_t seed,
                             pautoml_error *error)
 {
-    struct pa_layout layout = {0};
     if (task->split != PA_SPLIT_OWN) {
-        PA_TRY(choose_layout(task, &layout, error));
+        PA_TRY(choose_layout(task, &folds->layout, error));
     }
     const bool whole = task->split == PA_SPLIT_OWN ? copy_own_folds(folds, task)
-                                                   : split_rows(folds, task, layout, seed);
+                                                   : split_rows(folds, task, folds->layout, seed);
     if (!whole || !join_validation(folds)) {
         return PA_OUT_OF_MEMORY(error);
     }
@@ -252,6 +252,11 @@ void pautoml_folds_free(pautoml_folds *folds)
 size_t pautoml_folds_count(const pautoml_folds *folds)
 {
     return folds != NULL ? folds->count : 0;
+}
+
+struct pa_layout pa_folds_layout(const pautoml_folds *folds)
+{
+    return folds->layout;
 }
 
 const char *pautoml_folds_description(const pautoml_folds *folds)

@@ -11,6 +11,11 @@ double pa_elapsed(const pautoml_search *search)
                              : stopped_at;
 }
 
+double pa_unpaused_clock(const pautoml_search *search)
+{
+    return (search->paused ? search->paused_at : pautoml_clock()) - search->paused_seconds;
+}
+
 void pa_set_elapsed(pautoml_search *search, double seconds)
 {
     atomic_store(&search->stopwatch.stopped_at, seconds);
@@ -30,6 +35,9 @@ void pa_run_stopwatch(pautoml_search *search, bool running)
 pautoml_status pautoml_search_pause(pautoml_search *search, int paused, pautoml_error *error)
 {
     PA_NOT_NULL(search);
+    const double now = pautoml_clock();
+    search->paused_seconds += search->paused ? now - search->paused_at : 0;
+    search->paused_at = now;
     search->paused = paused != 0;
     pa_run_stopwatch(search, search->last_job_id > 0 && !search->finished);
     return PAUTOML_OK;

@@ -1,7 +1,9 @@
 /* Saving a search and resuming it. A trial that was not settled is saved as about to start. */
 #include "base/stream.h"
 #include "base/text.h"
+#include "evaluation/assignment.h"
 #include "search/state.h"
+#include "space/space.h"
 
 enum {
     FLAG_WITHIN_LIMITS = 1,
@@ -150,11 +152,27 @@ static void write_trial(pautoml_writer *writer, const pautoml_search *search,
     write_doubles(writer, trial->bars.curve, PA_CURVE_POINTS);
 }
 
+static pautoml_status read_config(pautoml_config **out, pautoml_reader *reader,
+                                  const pautoml_space *space, pautoml_error *error)
+{
+    const char *text = pautoml_read_text(reader);
+    PA_TRY(pautoml_reader_status(reader, error));
+    pautoml_config *completed = NULL;
+    pautoml_error reason;
+    const pautoml_status status = pa_space_complete(&completed, space, text, &reason);
+    pautoml_config_free(completed);
+    if (status != PAUTOML_OK) {
+        return PA_FAIL(error, status == PAUTOML_ERR_MEMORY ? status : PAUTOML_ERR_MISMATCH,
+                       "it was saved with another space: %.400s", reason.message);
+    }
+    return pautoml_config_parse(out, text, error);
+}
+
 static pautoml_status read_trial(pautoml_reader *reader, pautoml_search *search, size_t value_count,
                                  pautoml_error *error)
 {
     pautoml_config *config = NULL;
-    PA_TRY(pautoml_config_parse(&config, pautoml_read_text(reader), error));
+    PA_TRY(read_config(&config, reader, search->space, error));
     const char *name = pautoml_read_text(reader);
     PA_TRY(pa_trial_add(search, config, name, read_below(reader, PA_LEVELS), error));
     struct pa_trial *trial = search->trials[search->trial_count - 1];
@@ -271,6 +289,34 @@ pautoml_status pautoml_checkpoint_describe(pautoml_buffer **out, const void *byt
     return pautoml_archive_unpack(bytes, size, PAUTOML_FILE_CHECKPOINT, unpack_summary, out, error);
 }
 
+static void write_split(pautoml_writer *writer, const pautoml_folds *folds)
+{
+    const struct pa_layout layout = pa_folds_layout(folds);
+    pautoml_write_u64(writer, layout.folds);
+    pautoml_write_f64(writer, layout.holdout_share);
+}
+
+static pautoml_status unpack_split(pautoml_reader *reader, void *task, pautoml_error *error)
+{
+    pautoml_read_text(reader);
+    const size_t folds = read_below(reader, UINT32_MAX);
+    const double holdout = pautoml_read_f64(reader);
+    PA_TRY(pautoml_reader_status(reader, error));
+    reader->left = 0;
+    if (folds == 0 || pautoml_task_has_split(task)) {
+        return PAUTOML_OK;
+    }
+    return folds == 1 ? pautoml_task_set_holdout(task, holdout, error)
+                      : pautoml_task_set_fold_count(task, folds, error);
+}
+
+pautoml_status pautoml_checkpoint_restore_split(pautoml_task *task, const void *bytes, size_t size,
+                                                pautoml_error *error)
+{
+    PA_NOT_NULL(task);
+    return pautoml_archive_unpack(bytes, size, PAUTOML_FILE_CHECKPOINT, unpack_split, task, error);
+}
+
 static pautoml_status pack(pautoml_writer *writer, const void *object, pautoml_error *error)
 {
     const pautoml_search *search = object;
@@ -281,6 +327,7 @@ static pautoml_status pack(pautoml_writer *writer, const void *object, pautoml_e
     uint64_t objective = 0;
     PA_TRY(objective_fingerprint(search, &objective, error));
     PA_TRY(write_summary(writer, search, error));
+    write_split(writer, search->folds);
     pautoml_write_u64(writer, setup_fingerprint(search));
     PA_TRY(write_answers(writer, search, error));
     pautoml_write_u64(writer, objective);
@@ -305,7 +352,10 @@ static pautoml_status pack(pautoml_writer *writer, const void *object, pautoml_e
 static pautoml_status unpack(pautoml_reader *reader, void *object, pautoml_error *error)
 {
     pautoml_search *search = object;
+    /* The summary and the split are for readers that have no search. */
     pautoml_read_text(reader);
+    pautoml_read_u64(reader);
+    pautoml_read_f64(reader);
     if (pautoml_read_u64(reader) != setup_fingerprint(search)) {
         return PA_FAIL(error, PAUTOML_ERR_MISMATCH,
                        "it was saved with other targets, weights, folds, seed or matrix layers");

@@ -1,10 +1,6 @@
-/* Jobs that are out, and the calls that a trainer makes on one. */
+/* Jobs that are out. */
 #include "search/state.h"
-
-static struct pa_job *job_of(const pautoml_job *job)
-{
-    return (struct pa_job *)job;
-}
+#include "space/space.h"
 
 uint64_t pa_job_seed(const pautoml_search *search, const struct pa_trial *trial, size_t fold)
 {
@@ -41,10 +37,9 @@ pautoml_status pa_job_issue(pautoml_search *search, struct pa_trial *trial, size
     };
     PA_TRY(pa_training_rows(search, trial->level, fold, &description, error));
     struct pa_job *job = PA_RESERVE(search->jobs, search->job_capacity, search->job_count + 1)
-                             ? PA_NEW(struct pa_job, 1)
+                             ? pa_job_new(&description)
                              : NULL;
     PA_ALLOCATED(job);
-    job->job = description;
     job->search = search;
     job->trial = trial;
     job->is_refit = trial->line.state != PAUTOML_TRIAL_RUNNING;
@@ -53,11 +48,8 @@ pautoml_status pa_job_issue(pautoml_search *search, struct pa_trial *trial, size
             pautoml_folds_validation(search->folds, fold, &job->job.validation_count);
     }
     job->job.seconds = allowance_of(search, job);
-    job->issued_at = pautoml_clock();
+    job->issued_at = pa_unpaused_clock(search);
     job->deadline = pa_elapsed(search) + job->job.seconds;
-    pa_fill(job->costs, PA_COUNT_OF(job->costs), NAN);
-    pa_fill(job->curve, PA_CURVE_POINTS, NAN);
-    pa_fill(job->curve_bars, PA_CURVE_POINTS, NAN);
     if (fold == 0 && !job->is_refit) {
         memcpy(job->curve_bars, trial->bars.curve, sizeof job->curve_bars);
     }
@@ -71,7 +63,7 @@ pautoml_status pa_job_issue(pautoml_search *search, struct pa_trial *trial, size
 
 void pa_job_begin(pautoml_job *job)
 {
-    struct pa_job *state = job_of(job);
+    struct pa_job *state = pa_job_of(job);
     /* A cell's cap is on its own work, not on its time in the queue. */
     if (state->search->survey.active) {
         state->deadline = pa_elapsed(state->search) + job->seconds;
@@ -116,6 +108,22 @@ static bool uses_algorithm(const pautoml_config *config, const char *algorithm)
     return false;
 }
 
+bool pa_space_has_algorithm(const pautoml_space *space, const char *algorithm)
+{
+    for (size_t d = 0; d < pa_space_size(space); d++) {
+        if (space->dimensions[d].kind == PA_STEP &&
+            pa_names_find(&space->dimensions[d].choices, algorithm) != SIZE_MAX) {
+            return true;
+        }
+    }
+    for (size_t i = 0; i < space->start_count; i++) {
+        if (uses_algorithm(space->starts[i], algorithm)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool pa_algorithm_has_room(const void *search, const pautoml_config *config)
 {
     const pautoml_search *state = search;
@@ -130,42 +138,4 @@ bool pa_algorithm_has_room(const void *search, const pautoml_config *config)
         }
     }
     return true;
-}
-
-int pautoml_job_should_stop(const pautoml_job *job)
-{
-    struct pa_job *state = job_of(job);
-    if (state == NULL) {
-        return 0;
-    }
-    /* The best so far cannot be kept without the models that a checkpoint lost. */
-    const bool is_restoring = state->is_refit && job->fold != PAUTOML_ALL_ROWS;
-    const bool stop = atomic_load(&state->unwanted) ||
-                      (!is_restoring && atomic_load(&state->search->cancelled)) ||
-                      (isfinite(state->deadline) && pa_elapsed(state->search) > state->deadline);
-    if (stop) {
-        atomic_store(&state->was_cut_short, true);
-    }
-    return stop;
-}
-
-int pautoml_job_report(pautoml_job *job, size_t step, double loss)
-{
-    struct pa_job *state = job_of(job);
-    if (state == NULL) {
-        return 0;
-    }
-    const size_t point = step > 0 ? (size_t)ilogb((double)step) : 0;
-    if (point < PA_CURVE_POINTS && isnan(state->curve[point])) {
-        state->curve[point] = loss;
-        state->fell_behind = state->fell_behind || loss > state->curve_bars[point];
-    }
-    return state->fell_behind || pautoml_job_should_stop(job);
-}
-
-void pautoml_job_set_cost(pautoml_job *job, pautoml_cost cost, double value)
-{
-    if (job != NULL && (unsigned)cost <= PAUTOML_COST_BYTES && value >= 0 && isfinite(value)) {
-        job_of(job)->costs[cost] = value;
-    }
 }

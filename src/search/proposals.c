@@ -27,6 +27,7 @@ static pautoml_status apply(pautoml_search *search, const struct pa_event *event
     const struct pa_observation observation = {
         .failed = trial->line.state == PAUTOML_TRIAL_FAILED,
         .partial = trial->line.state != PAUTOML_TRIAL_FINISHED || trial->level > 0,
+        .breaks_limits = trial->line.state == PAUTOML_TRIAL_FINISHED && !trial->within_limits,
         .loss = trial->line.loss,
         .layer_losses = trial->measures + PA_FIRST_LAYER,
         .seconds = pa_is_timed(search) && trial->line.seconds > 0

@@ -53,7 +53,7 @@ static struct work *pop(struct work **list)
 
 static void set_cost_unless_told(struct work *work, pautoml_cost cost, double value)
 {
-    if (isnan(((struct pa_job *)work->job)->costs[cost])) {
+    if (isnan(pa_job_of(work->job)->costs[cost])) {
         pautoml_job_set_cost(work->job, cost, value);
     }
 }
@@ -67,7 +67,7 @@ static void perform(const pautoml_search *search, struct work *work)
                         ? PAUTOML_FAILED
                         : search->fit(search->trainer_data, job, &work->model, &work->error);
     if (work->outcome == PAUTOML_DONE && job->validation_count > 0 &&
-        !atomic_load(&((struct pa_job *)job)->unwanted)) {
+        !atomic_load(&pa_job_of(job)->unwanted)) {
         const double fitted = pautoml_clock();
         work->outcome = search->predict(search->trainer_data, job, work->model, work->predictions,
                                         &work->error);
@@ -140,10 +140,9 @@ static pautoml_status tell(pautoml_search *search, const struct work *work, paut
     }
     pautoml_search_cancel(search);
     if (work->outcome == PAUTOML_STOP) {
-        return ((const struct pa_job *)job)->is_refit
-                   ? pautoml_search_tell_failure(search, id, "the trainer stopped the search",
-                                                 error)
-                   : pautoml_search_hand_back(search, id, error);
+        return pa_job_of(job)->is_refit ? pautoml_search_tell_failure(
+                                              search, id, "the trainer stopped the search", error)
+                                        : pautoml_search_hand_back(search, id, error);
     }
     pa_describe(error, PAUTOML_ERR_CALLBACK, "the trainer reported a fatal error on \"%.200s\": %s",
                 pautoml_config_text(job->config), work->error.message);

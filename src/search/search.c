@@ -1,5 +1,6 @@
 /* The handle: creating, setting up and freeing it. */
 #include "search/state.h"
+#include "space/space.h"
 
 enum {
     DEFAULT_SECONDS = 10,
@@ -20,6 +21,8 @@ pautoml_status pautoml_search_create(pautoml_search **out, const pautoml_task *t
     PA_CLEAR_OUT(out);
     PA_NOT_NULL(task);
     PA_NOT_NULL(space);
+    PA_REQUIRE(pa_space_size(space) > 0 || pautoml_space_start_count(space) > 0,
+               "the space is empty; add an algorithm or a starting point");
     pautoml_search *search = PA_NEW(pautoml_search, 1);
     PA_ALLOCATED(search);
     search->threads = 1;
@@ -218,6 +221,8 @@ pautoml_status pautoml_search_limit_algorithm(pautoml_search *search, const char
     PA_REQUIRE(jobs > 0,
                "the limit on \"%s\" is at least 1 job; to never run it, leave it out of the space",
                algorithm);
+    PA_REQUIRE(pa_space_has_algorithm(search->space, algorithm),
+               "no step or starting point of the space uses the algorithm \"%s\"", algorithm);
     for (size_t i = 0; i < search->limit_count; i++) {
         if (strcmp(search->limits[i].algorithm, algorithm) == 0) {
             search->limits[i].jobs = jobs;

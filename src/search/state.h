@@ -71,11 +71,11 @@ struct pa_trial {
 
 struct pa_job {
     pautoml_job job;
-    const pautoml_search *search;
+    const pautoml_search *search; /* NULL in another process. */
     struct pa_trial *trial;
     bool is_refit;
-    double issued_at;
-    double deadline; /* On the budget's clock. */
+    double issued_at; /* On the unpaused clock. */
+    double deadline;  /* On the budget's clock, or with no search on the machine's. */
     double costs[PAUTOML_COST_BYTES + 1];
     double curve[PA_CURVE_POINTS];
     double curve_bars[PA_CURVE_POINTS];
@@ -180,6 +180,8 @@ struct pautoml_search {
 
     struct pa_stopwatch stopwatch;
     bool paused;
+    double paused_at;
+    double paused_seconds;
     bool concluding;
     bool finished;
     atomic_bool cancelled;
@@ -187,6 +189,11 @@ struct pautoml_search {
     pautoml_solution *solution; /* One member a trial; NULL when out of date. */
     size_t solved_pool_count;
 };
+
+static inline struct pa_job *pa_job_of(const pautoml_job *job)
+{
+    return (struct pa_job *)job;
+}
 
 static inline bool pa_is_timed(const pautoml_search *search)
 {
@@ -227,6 +234,8 @@ pautoml_status pa_report_progress(pautoml_search *search, pautoml_error *error);
 
 /* budget.c */
 double pa_elapsed(const pautoml_search *search);
+/* The machine's clock less the host's pauses. Unlike the budget's, it runs while a judge thinks. */
+double pa_unpaused_clock(const pautoml_search *search);
 void pa_set_elapsed(pautoml_search *search, double seconds);
 void pa_run_stopwatch(pautoml_search *search, bool running);
 double pa_budget_share(const pautoml_search *search);
@@ -263,7 +272,11 @@ void pa_job_begin(pautoml_job *job);
 pautoml_status pa_job_find(const pautoml_search *search, uint64_t id, struct pa_job **job,
                            pautoml_error *error);
 void pa_job_retire(pautoml_search *search, struct pa_job *job);
+bool pa_space_has_algorithm(const pautoml_space *space, const char *algorithm);
 bool pa_algorithm_has_room(const void *search, const pautoml_config *config);
+
+/* job_calls.c */
+struct pa_job *pa_job_new(const pautoml_job *description);
 
 /* scoring.c */
 size_t pa_fold_offset(const pautoml_search *search, size_t fold);

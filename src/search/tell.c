@@ -23,7 +23,7 @@ static struct report retire(pautoml_search *search, struct pa_job *job)
         job->is_refit && report.fold != PAUTOML_ALL_ROWS ? PA_LOST : PA_WAITING;
     memcpy(report.costs, job->costs, sizeof report.costs);
     if (isnan(report.costs[PAUTOML_COST_SECONDS])) {
-        report.costs[PAUTOML_COST_SECONDS] = pautoml_clock() - job->issued_at;
+        report.costs[PAUTOML_COST_SECONDS] = pa_unpaused_clock(search) - job->issued_at;
     }
     if (report.fold == 0 && !job->is_refit) {
         memcpy(job->trial->curve, job->curve, sizeof job->curve);

@@ -129,10 +129,65 @@ START_TEST(a_checkpoint_of_another_search_is_refused)
 }
 END_TEST
 
+START_TEST(a_checkpoint_needs_its_trials_in_the_space_and_restores_its_split)
+{
+    struct toy *toy = continuous_toy();
+    struct toy *other = toy_create(400, 0);
+    OK(_i ? pautoml_task_set_fold_count(toy->task, 3, &err)
+          : pautoml_task_set_holdout(toy->task, 0.4, &err));
+    pautoml_search *search = toy_search(toy, 2, 1);
+    OK(pautoml_search_run(search, &err));
+    pautoml_buffer *saved = NULL;
+    OK(pautoml_search_serialize(&saved, search, &err));
+    pautoml_search_free(search);
+    const void *bytes = pautoml_buffer_data(saved);
+    const size_t size = pautoml_buffer_size(saved);
+
+    OK(pautoml_checkpoint_restore_split(other->task, bytes, size, &err));
+    FAILS(pautoml_search_create(&search, other->task, other->space, &err), PAUTOML_ERR_ARGUMENT,
+          "the space is empty");
+    OK(pautoml_space_add_algorithm(other->space, "model", "other", &err));
+    search = toy_search(other, 2, 1);
+    FAILS(pautoml_search_deserialize(search, bytes, size, &err), PAUTOML_ERR_MISMATCH,
+          "another space");
+    pautoml_search_free(search);
+
+    OK(pautoml_space_add_algorithm(other->space, "model", "toy", &err));
+    OK(pautoml_space_add_real(other->space, "toy.noise", 1, 900, PAUTOML_SCALE_LOG, 20, &err));
+    search = toy_search(other, 2, 1);
+    OK(pautoml_search_deserialize(search, bytes, size, &err));
+    ck_assert_uint_eq(pautoml_search_trial_count(search), 2);
+    pautoml_search_free(search);
+    pautoml_buffer_free(saved);
+    toy_free(toy);
+    toy_free(other);
+}
+END_TEST
+
+START_TEST(a_job_in_another_process_keeps_its_time_and_costs)
+{
+    struct toy *toy = toy_create(100, 2);
+    pautoml_search *search = toy_search(toy, 2, 1);
+    pautoml_step step;
+    pautoml_job description = *toy_ask(search, &step);
+    description.seconds = _i ? -1 : 1000;
+    pautoml_job *job = NULL;
+    OK(pautoml_job_create(&job, &description, &err));
+    ck_assert_int_eq(pautoml_job_report(job, 8, 1e9), _i);
+    ck_assert_double_nan(pautoml_job_cost(job, PAUTOML_COST_BYTES));
+    pautoml_job_set_cost(job, PAUTOML_COST_BYTES, 12);
+    ck_assert_double_eq(pautoml_job_cost(job, PAUTOML_COST_BYTES), 12);
+    pautoml_job_free(job);
+    pautoml_search_free(search);
+    toy_free(toy);
+}
+END_TEST
+
 START_TEST(a_capped_algorithm_has_no_more_jobs_out_than_its_cap)
 {
     struct toy *toy = toy_create(100, 6);
     pautoml_search *search = toy_search(toy, 6, 4);
+    FAILS(pautoml_search_limit_algorithm(search, "tyo", 1, &err), PAUTOML_ERR_ARGUMENT, "tyo");
     OK(pautoml_search_limit_algorithm(search, "toy", 1, &err));
     ck_assert_uint_eq(drive_in_random_order(toy, search, 1), 1);
     ck_assert_uint_eq(pautoml_search_progress(search)->trials, 6);
@@ -201,6 +256,11 @@ START_TEST(a_paused_clock_stands_still)
     const double seconds = pautoml_search_progress(search)->seconds;
     toy_tell(toy, search, toy_ask(search, &step));
     ck_assert_double_eq(pautoml_search_progress(search)->seconds, seconds);
+    const double charged = pautoml_search_trial(search, 0)->seconds;
+    pautoml_job *job = toy_ask(search, &step);
+    usleep(1000);
+    toy_tell(toy, search, job);
+    ck_assert_double_eq(pautoml_search_trial(search, 0)->seconds, charged);
     OK(pautoml_search_pause(search, 0, &err));
     usleep(1000);
     ck_assert_double_gt(pautoml_search_progress(search)->seconds, seconds);
@@ -274,6 +334,9 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, half_the_trials_a_save_a_load_and_the_rest_equal_all, 0, 4);
     tcase_add_test(tests, jobs_that_were_out_at_a_save_are_offered_again);
     tcase_add_test(tests, a_checkpoint_of_another_search_is_refused);
+    tcase_add_loop_test(tests, a_checkpoint_needs_its_trials_in_the_space_and_restores_its_split, 0,
+                        2);
+    tcase_add_loop_test(tests, a_job_in_another_process_keeps_its_time_and_costs, 0, 2);
     tcase_add_test(tests, a_capped_algorithm_has_no_more_jobs_out_than_its_cap);
     tcase_add_test(tests, metric_values_alone_choose_one_trial);
     tcase_add_test(tests, a_job_far_behind_the_leaders_is_told_to_give_up);

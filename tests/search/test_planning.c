@@ -424,6 +424,34 @@ START_TEST(a_custom_objective_is_steered_by_the_layer_that_agrees_with_it)
 }
 END_TEST
 
+START_TEST(it_searches_within_the_hard_limits)
+{
+    pautoml_objective *objective = NULL;
+    pautoml_search *search = search_of(line(0, 0), 30, 0);
+    if (_i) {
+        set_matrix(search);
+    }
+    OK(pautoml_objective_create(&objective, "rmse", &err));
+    OK(pautoml_objective_add_limit(objective, "latency", PAUTOML_AT_MOST, 1e-3, 0, &err));
+    set_objective(search, objective);
+    /* "f" has the lower losses, but only "g" is quick enough. */
+    for (pautoml_job *job = ask(search); job != NULL; job = ask(search)) {
+        const int is_quick = has(job->config, "model", "g");
+        const double loss =
+            is_quick ? 1 + bowl(number(job->config, "g.x"), 4) : near_the_past(job->config);
+        double predictions[ROWS];
+        for (size_t i = 0; i < job->validation_count; i++) {
+            predictions[i] = job->validation[i] + (i % 2 ? loss : -loss);
+        }
+        pautoml_job_set_cost(job, PAUTOML_COST_LATENCY, is_quick ? 1e-4 : 1e-2);
+        OK(pautoml_search_tell(search, job->id, predictions, job->validation_count, 1, &err));
+    }
+    ck_assert_double_eq_tol(pautoml_search_progress(search)->best_loss, 1.1, 0.005);
+    ck_assert_uint_gt(count_with(search, "model", "g"), count_with(search, "model", "f"));
+    pautoml_search_free(search);
+}
+END_TEST
+
 START_TEST(a_cheap_column_times_the_machine_first)
 {
     pautoml_search *search = search_of(line(1, 1), 1, 0);
@@ -460,5 +488,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, an_algorithm_that_the_matrix_lacks_can_win);
     tcase_add_test(tests, the_metric_names_the_layer);
     tcase_add_test(tests, a_custom_objective_is_steered_by_the_layer_that_agrees_with_it);
+    tcase_add_loop_test(tests, it_searches_within_the_hard_limits, 0, 2);
     tcase_add_test(tests, a_cheap_column_times_the_machine_first);
 }
