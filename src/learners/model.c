@@ -1,12 +1,15 @@
 #include "learners/model.h"
 
 #include "base/savable.h"
+#include "learners/candidates.h"
 #include "learners/ensemble.h"
 
 struct pautoml_model {
     struct pa_schema *schema;
     pautoml_solution *solution;
     struct pa_ensemble ensemble; /* In the order of the solution's members. */
+    bool reads_columns;          /* The members are candidates in the table, with no ensemble. */
+    size_t positive;             /* The class of two whose probability such a column holds. */
     struct pa_names note_keys;
     char **notes;
     size_t note_capacity;
@@ -41,6 +44,21 @@ pautoml_status pa_model_create(pautoml_model **out, struct pa_schema *schema,
         return status;
     }
     *out = model;
+    return PAUTOML_OK;
+}
+
+pautoml_status pa_model_of_columns(pautoml_model **out, struct pa_schema *schema,
+                                   const pautoml_solution *solution, size_t positive,
+                                   pautoml_error *error)
+{
+    pautoml_model model = {.reads_columns = true, .positive = positive};
+    PA_TRY(pautoml_solution_copy(&model.solution, solution, error));
+    *out = pa_duplicate(&model, 1, sizeof model);
+    if (*out == NULL) {
+        pautoml_solution_free(model.solution);
+        return PA_OUT_OF_MEMORY(error);
+    }
+    (*out)->schema = pa_schema_retain(schema);
     return PAUTOML_OK;
 }
 
@@ -156,6 +174,10 @@ pautoml_status pautoml_model_predict(const pautoml_model *model, const pautoml_t
     PA_NOT_NULL(table);
     PA_REQUIRE(rows == table->rows, "there is room for %zu rows of results, but the table has %zu",
                rows, table->rows);
+    if (model->reads_columns) {
+        return pa_candidates_predict(model->solution, model->positive, table, predictions,
+                                     decisions, error);
+    }
     struct pa_source *sources = NULL;
     pautoml_status status = pa_sources_create(&sources, model->schema, table, false, error);
     if (status == PAUTOML_OK) {
@@ -178,6 +200,7 @@ static pautoml_status pack(pautoml_writer *writer, const void *object, pautoml_e
     pautoml_write_array(writer, pautoml_buffer_data(solution), pautoml_buffer_size(solution), 1);
     pautoml_buffer_free(solution);
     pa_schema_write(model->schema, writer);
+    pautoml_write_u64(writer, model->reads_columns ? 1 + model->positive : 0);
     pa_ensemble_write(&model->ensemble, writer);
     pautoml_write_u64(writer, model->note_keys.count);
     for (size_t i = 0; i < model->note_keys.count; i++) {
@@ -204,8 +227,12 @@ static pautoml_status unpack(pautoml_reader *reader, void *object, pautoml_error
     PA_ALLOCATED(model);
     PA_TRY(read_solution(&model->solution, reader, error));
     PA_TRY(pa_schema_read(&model->schema, reader, error));
-    PA_TRY(pa_ensemble_read(&model->ensemble, reader, model->schema,
-                            pautoml_solution_member_count(model->solution),
+    const uint64_t origin = pautoml_read_u64(reader);
+    model->reads_columns = pautoml_read_check(reader, origin <= 2) && origin > 0;
+    model->positive = origin == 2;
+    const size_t trained =
+        model->reads_columns ? 0 : pautoml_solution_member_count(model->solution);
+    PA_TRY(pa_ensemble_read(&model->ensemble, reader, model->schema, trained,
                             pautoml_solution_output_count(model->solution), error));
     for (size_t notes = pautoml_read_count(reader, 2); notes > 0; notes--) {
         const char *key = pautoml_read_text(reader);
