@@ -50,8 +50,8 @@ PAUTOML_API void pautoml_automl_free(pautoml_automl *automl);
  * run it. */
 PAUTOML_API pautoml_search *pautoml_automl_search(pautoml_automl *automl);
 
-/** Whether jobs are costed by their thread's processor time, which a busy machine does not inflate.
- * For measuring an error matrix. Off at first. */
+/** Whether jobs are costed by their thread's processor time, which a busy machine does not inflate,
+ * and as if they shared no work. For measuring an error matrix. Off at first. */
 PAUTOML_API pautoml_status pautoml_automl_use_processor_time(pautoml_automl *automl, int enabled,
                                                              pautoml_error *error);
 

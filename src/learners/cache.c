@@ -15,6 +15,7 @@ struct pa_cache_entry {
     void *item; /* NULL until it is built. */
     void (*free)(void *item);
     size_t bytes;
+    double seconds; /* To build it from nothing. */
     size_t users;
     bool building;
 };
@@ -109,9 +110,11 @@ static struct pa_cache_entry *hold(struct pa_cache *cache, const struct pa_cache
 }
 
 /* Called and left with the lock held, but builds without it. */
-static pautoml_status build(struct pa_cache *cache, struct pa_cache_entry *entry,
+static pautoml_status build(struct pa_shared *shared, struct pa_cache_entry *entry,
                             const struct pa_cache_request *request, pautoml_error *error)
 {
+    struct pa_cache *cache = shared->cache;
+    const double started = pautoml_thread_clock() + shared->saved_seconds;
     entry->building = true;
     pthread_mutex_unlock(&cache->lock);
     void *item = NULL;
@@ -125,6 +128,7 @@ static pautoml_status build(struct pa_cache *cache, struct pa_cache_entry *entry
     if (status == PAUTOML_OK) {
         entry->item = item;
         entry->bytes = bytes;
+        entry->seconds = pautoml_thread_clock() + shared->saved_seconds - started;
         cache->bytes += bytes;
         evict(cache);
     }
@@ -149,8 +153,9 @@ pautoml_status pa_cache_get(const void **item, struct pa_shared *shared,
     while (entry->building) {
         pthread_cond_wait(&cache->built, &cache->lock);
     }
+    shared->saved_seconds += entry->seconds;
     const pautoml_status status =
-        entry->item == NULL ? build(cache, entry, request, error) : PAUTOML_OK;
+        entry->item == NULL ? build(shared, entry, request, error) : PAUTOML_OK;
     *item = entry->item;
     pthread_mutex_unlock(&cache->lock);
     return status;

@@ -14,6 +14,7 @@ struct pa_shared {
     struct pa_cache_entry **held;
     size_t held_count;
     size_t held_capacity;
+    double saved_seconds; /* Processor time that other jobs spent on what this one got. */
 };
 
 struct pa_cache_request {

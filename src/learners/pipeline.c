@@ -16,7 +16,7 @@ enum step {
     STEP_COUNT
 };
 
-#define MAX_ALGORITHMS 4
+#define MAX_ALGORITHMS 5
 
 /* The first algorithm of a step is its default. Those of `scale` follow `enum pa_scaling`. */
 static const struct {
@@ -26,7 +26,7 @@ static const struct {
 } steps[STEP_COUNT] = {
     [ENCODE] = {"encode", {"codes", "target"}, false},
     [SELECT] = {"select", {"all", "best"}, false},
-    [SCALE] = {"scale", {"robust", "standard", "quantile", "bins"}, true},
+    [SCALE] = {"scale", {"robust", "standard", "quantile", "bins", "fine_bins"}, true},
     [IMPUTE] = {"impute", {"flag", "median"}, true},
     [REDUCE] = {"reduce", {"none", "pca"}, true},
 };
@@ -46,6 +46,8 @@ pautoml_status pa_pipeline_add_steps(pautoml_space *space, const char *const *de
     }
     PA_TRY(
         pautoml_space_add_real(space, "best.power", 0.2, 0.95, PAUTOML_SCALE_LINEAR, 0.7, error));
+    static const char *const spreads[] = {"kept", "whitened"};
+    PA_TRY(pautoml_space_add_choice(space, "pca.spread", spreads, PA_COUNT_OF(spreads), error));
     return pautoml_space_add_integer(space, "pca.components", 2, 128, PAUTOML_SCALE_LOG, 16, error);
 }
 
@@ -105,8 +107,8 @@ static pautoml_status fit_stage(struct pa_stage **out, const struct work *work,
     }
     if (work->step == REDUCE) {
         PA_TRY(pa_stage_create(out, PA_STAGE_PROJECTION, input, error));
-        return pa_projection_fit(&(*out)->projection, &training->features, work->option, work->job,
-                                 error);
+        return pa_projection_fit(&(*out)->projection, &training->features, work->option / 2,
+                                 work->option % 2 != 0, work->job, error);
     }
     PA_TRY(pa_stage_create(out, PA_STAGE_MAPPING, input, error));
     if (work->step == SELECT) {
@@ -236,7 +238,8 @@ static pautoml_status run_later_steps(struct work *work, bool dense, pautoml_err
     }
     if (dense && chosen(config, REDUCE) != 0) {
         const double count = pautoml_config_number(config, "pca.components", 1);
-        PA_TRY(run_step(work, REDUCE, (size_t)count, error));
+        const bool whiten = strcmp(pautoml_config_value(config, "pca.spread"), "kept") != 0;
+        PA_TRY(run_step(work, REDUCE, 2 * (size_t)count + whiten, error));
     }
     return PAUTOML_OK;
 }

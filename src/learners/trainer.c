@@ -72,8 +72,9 @@ static pautoml_outcome fit_job(void *data, pautoml_job *job, uint64_t *token, pa
     struct pa_shared shared = {.cache = trainer->cache};
     struct pa_member *member = NULL;
     const pautoml_status status = train(&member, trainer, job, &shared, error);
+    const double saved = trainer->uses_processor_time ? shared.saved_seconds : 0;
     pa_shared_release(&shared);
-    pautoml_job_set_cost(job, PAUTOML_COST_SECONDS, now(trainer) - started);
+    pautoml_job_set_cost(job, PAUTOML_COST_SECONDS, now(trainer) - started + saved);
     if (status != PAUTOML_OK) {
         pa_member_release(member);
         return PAUTOML_FAILED;

@@ -248,6 +248,10 @@ static pautoml_status fit_kernel(void **model, struct pa_fit *fit, pautoml_error
         free(metric);
         return PA_OUT_OF_MEMORY(error);
     }
+    const float focus = (float)pa_hyperparameter(fit, "kernel.focus");
+    for (size_t j = 0; j < features->columns; j++) {
+        metric[j] = powf(metric[j], focus);
+    }
     normalise_metric(metric, features, rows, pa_hyperparameter(fit, "kernel.width"));
     const size_t count = pa_min_size(features->rows, MAX_ROWS);
     const struct pa_machine_options options = {
@@ -324,9 +328,10 @@ static void free_machine(void *model)
 
 static const struct pa_parameter parameters[] = {
     {"kernel.centres", 64, 2048, 320, PAUTOML_SCALE_LOG, true, NULL},
-    {"kernel.width", 0.2, 10, 2.5, PAUTOML_SCALE_LOG, false, NULL},
-    {"kernel.smoothness", 1e-4, 4, 0.02, PAUTOML_SCALE_LOG, false, NULL},
-    {"kernel.rounds", 0, 4, 1, PAUTOML_SCALE_LINEAR, true, NULL},
+    {"kernel.width", 0.2, 10, 1.5, PAUTOML_SCALE_LOG, false, NULL},
+    {"kernel.smoothness", 1e-4, 4, 0.1, PAUTOML_SCALE_LOG, false, NULL},
+    {"kernel.focus", 0.2, 1.5, 0.5, PAUTOML_SCALE_LINEAR, false, NULL},
+    {"kernel.rounds", 0, 2, 1, PAUTOML_SCALE_LINEAR, true, NULL},
 };
 
 const struct pa_learner pa_kernel_learner = {

@@ -28,6 +28,8 @@
 
 /* As a share of G's diagonal: what single precision cannot resolve. */
 #define JITTER 4e-6F
+#define JITTER_STEP 30.0F
+#define JITTER_TRIES 3
 
 struct system {
     const struct pa_fit *fit;
@@ -155,7 +157,7 @@ static pautoml_status build_nystroem(const struct system *s, pautoml_error *erro
     return PAUTOML_OK;
 }
 
-static bool solve(const struct system *s, float penalty)
+static bool factorize(const struct system *s, float penalty, float jitter)
 {
     for (size_t i = 0; i < s->size; i++) {
         const size_t diagonal = i * s->stride + i;
@@ -165,10 +167,20 @@ static bool solve(const struct system *s, float penalty)
         }
         s->factor[diagonal] += s->exact
                                    ? penalty / weight_at(s, i)
-                                   : JITTER * (s->gram[diagonal] + penalty) * sqrtf((float)s->size);
+                                   : jitter * (s->gram[diagonal] + penalty) * sqrtf((float)s->size);
     }
-    if (!pa_factorize(s->factor, s->size)) {
-        return false;
+    return pa_factorize(s->factor, s->size);
+}
+
+/* Centres that nearly coincide need more jitter. */
+static bool solve(const struct system *s, float penalty)
+{
+    float jitter = JITTER;
+    for (int tries = 1; !factorize(s, penalty, jitter); tries++) {
+        if (s->exact || tries == JITTER_TRIES) {
+            return false;
+        }
+        jitter *= JITTER_STEP;
     }
     memcpy(s->solution.weights, s->right.weights, s->size * s->right.stride * sizeof(float));
     pa_solve(s->factor, s->size, s->solution.weights, s->width, s->solution.stride);

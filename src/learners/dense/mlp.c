@@ -18,6 +18,7 @@
 #define MOMENTUM 0.9F
 #define SQUARE_MOMENTUM 0.95F
 #define WARM_UP_SHARE 0.05
+#define FIRST_LAYER_HASTE 2.5
 #define GAIN_DECAY 0.03F
 #define MIN_GAIN 1e-3F
 #define MAX_BATCH 384
@@ -144,7 +145,7 @@ static pautoml_status set_up(struct training *t, struct pa_network *result, paut
     t->rate = pa_hyperparameter(fit, "mlp.rate");
     t->decay = pa_hyperparameter(fit, "mlp.decay");
     t->gain_rate = pa_hyperparameter(fit, "mlp.gains");
-    t->batch = (size_t)fmin(rows, fmin(6 * ceil(sqrt(rows) / 3), MAX_BATCH));
+    t->batch = (size_t)fmin(rows, fmin(6 * ceil(sqrt(rows) / 4), MAX_BATCH));
     t->steps = (size_t)ceil(fmax(epochs, 1) * rows / (double)t->batch);
     t->averaging = pa_clamp(25 / (double)t->steps, 0.002, 0.5);
 
@@ -307,7 +308,8 @@ static void update(struct training *t, size_t step, double progress)
     for (size_t i = 0; i < t->weights.depth; i++) {
         /* A unit with more inputs moves further for the same step in each weight. */
         const double inputs = (double)t->weights.layers[i].inputs;
-        const struct adam adam = {(float)(rate / sqrt(fmax(inputs, PA_LANES))),
+        const double haste = i == 0 ? FIRST_LAYER_HASTE : 1;
+        const struct adam adam = {(float)(haste * rate / sqrt(fmax(inputs, PA_LANES))),
                                   (float)(rate * t->decay),
                                   (float)fmax(t->averaging, 4 / ((double)step + 4))};
         update_layer(t, i, adam);
@@ -391,10 +393,10 @@ static pautoml_status fit_mlp(void **model, struct pa_fit *fit, pautoml_error *e
 static const struct pa_parameter parameters[] = {
     {"mlp.width", 16, 512, 64, PAUTOML_SCALE_LOG, true, NULL},
     {"mlp.layers", 1, PA_MAX_LAYERS - 1, 2, PAUTOML_SCALE_LINEAR, true, NULL},
-    {"mlp.epochs", 8, 512, 40, PAUTOML_SCALE_LOG, true, NULL},
-    {"mlp.rate", 0.005, 0.5, 0.07, PAUTOML_SCALE_LOG, false, NULL},
-    {"mlp.decay", 1e-3, 0.5, 0.05, PAUTOML_SCALE_LOG, false, NULL},
-    {"mlp.dropout", 0, 0.5, 0.15, PAUTOML_SCALE_LINEAR, false, NULL},
+    {"mlp.epochs", 4, 512, 40, PAUTOML_SCALE_LOG, true, NULL},
+    {"mlp.rate", 0.005, 0.5, 0.1, PAUTOML_SCALE_LOG, false, NULL},
+    {"mlp.decay", 1e-3, 0.5, 0.04, PAUTOML_SCALE_LOG, false, NULL},
+    {"mlp.dropout", 0, 0.5, 0, PAUTOML_SCALE_LINEAR, false, NULL},
     {"mlp.gains", 0, 0.4, 0.12, PAUTOML_SCALE_LINEAR, false, NULL},
 };
 

@@ -293,7 +293,7 @@ static const char *const votes[] = {"distance", "equal", NULL};
 static const struct pa_parameter parameters[] = {
     {"neighbours.count", 1, MAX_NEIGHBOURS, 12, PAUTOML_SCALE_LOG, true, NULL},
     {.key = "neighbours.votes", .choices = votes},
-    {"neighbours.rounds", 0, 3, 0, PAUTOML_SCALE_LINEAR, true, NULL},
+    {"neighbours.rounds", 0, 2, 0, PAUTOML_SCALE_LINEAR, true, NULL},
 };
 
 const struct pa_learner pa_neighbours_learner = {

@@ -4,7 +4,7 @@
 
 #include "learners/dense/layer.h"
 
-#define PA_MAX_LAYERS 4
+#define PA_MAX_LAYERS 5
 
 struct pa_network {
     size_t outputs;

@@ -45,7 +45,8 @@ enum pa_scaling {
     PA_SCALING_ROBUST,
     PA_SCALING_STANDARD,
     PA_SCALING_QUANTILE,
-    PA_SCALING_BINS /* Robust, and a ramp across each of a few quantile bins. */
+    PA_SCALING_BINS, /* Robust, and a ramp across each of a few quantile bins. */
+    PA_SCALING_FINE_BINS
 };
 
 /* Keeps the `count` features that say most about the target on their own. */

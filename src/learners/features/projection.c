@@ -12,6 +12,10 @@
 /* A component with less than this share of its length left is rounding error. */
 #define NEGLIGIBLE 1e-5
 
+/* Whitening adds this share of the first component's variance to each, so as to leave noise small.
+ */
+#define WHITENING_FLOOR 1e-5
+
 struct iteration {
     const float *values; /* Every few rows of the features. */
     size_t stride;
@@ -104,8 +108,26 @@ static pautoml_status iterate(const struct pa_layer *layer, const struct iterati
     return PAUTOML_OK;
 }
 
+static void equalise_spreads(const struct pa_layer *layer, const struct iteration *it)
+{
+    pa_layer_apply(layer, it->values, it->stride, it->rows, it->scores);
+    double least = 1e-20;
+    for (size_t k = 0; k < layer->outputs; k++) {
+        double variance = 0;
+        for (size_t at = k; at < it->rows * layer->stride; at += layer->stride) {
+            variance += it->scores[at] * it->scores[at] / (double)it->rows;
+        }
+        least = fmax(least, WHITENING_FLOOR * variance);
+        const float factor = (float)(1 / sqrt(variance + least));
+        for (size_t j = 0; j <= layer->inputs; j++) {
+            layer->weights[j * layer->stride + k] *= factor;
+        }
+    }
+}
+
 pautoml_status pa_projection_fit(struct pa_layer *layer, const struct pa_features *training,
-                                 size_t count, const pautoml_job *job, pautoml_error *error)
+                                 size_t count, bool whiten, const pautoml_job *job,
+                                 pautoml_error *error)
 {
     count = pa_min_size(count, pa_min_size(training->columns, training->rows - 1));
     PA_TRY(pa_layer_init(layer, training->columns, count, error));
@@ -120,6 +142,9 @@ pautoml_status pa_projection_fit(struct pa_layer *layer, const struct pa_feature
                                         .overlaps = buffer + rows * layer->stride,
                                         .means = buffer + (rows + 1) * layer->stride};
     const pautoml_status status = iterate(layer, &iteration, job, error);
+    if (status == PAUTOML_OK && whiten) {
+        equalise_spreads(layer, &iteration);
+    }
     free(buffer);
     return status;
 }

@@ -5,7 +5,8 @@
 
 /* The leading principal components, at most `count` of them. */
 pautoml_status pa_projection_fit(struct pa_layer *layer, const struct pa_features *training,
-                                 size_t count, const pautoml_job *job, pautoml_error *error);
+                                 size_t count, bool whiten, const pautoml_job *job,
+                                 pautoml_error *error);
 
 /* Fills [rows][outputs]. */
 pautoml_status pa_projection_apply(const struct pa_layer *layer, const struct pa_features *input,

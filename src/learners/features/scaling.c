@@ -11,7 +11,8 @@
 
 /* The share of each tail that the robust spread ignores. */
 #define TAIL 0.025
-#define MAX_BINS 8
+#define BINS 8
+#define FINE_BINS 24
 #define MIN_FLAGGED_SHARE 0.01
 
 /* One-hot and bin features are rationed, so that the result stays within both. */
@@ -85,6 +86,14 @@ static pautoml_status add_normal_curve(struct pa_mapping *mapping,
     return PAUTOML_OK;
 }
 
+static size_t bin_count(enum pa_scaling scaling)
+{
+    if (scaling == PA_SCALING_FINE_BINS) {
+        return FINE_BINS;
+    }
+    return scaling == PA_SCALING_BINS ? BINS : 0;
+}
+
 /* Each ramp rises by 1 across its bin, so that a linear model can bend. */
 static pautoml_status add_ramps(struct pa_mapping *mapping, const struct pa_column_sample *sample,
                                 uint32_t input, size_t bins, pautoml_error *error)
@@ -131,9 +140,7 @@ static pautoml_status add_number(struct pa_mapping *mapping, const struct pa_col
         PA_TRY(add_normal_curve(mapping, sample, error));
     }
     PA_TRY(pa_mapping_add(mapping, output, error));
-    if (scaling == PA_SCALING_BINS) {
-        PA_TRY(add_ramps(mapping, sample, input, pa_min_size(MAX_BINS, ration - 1), error));
-    }
+    PA_TRY(add_ramps(mapping, sample, input, pa_min_size(bin_count(scaling), ration - 1), error));
     fill_with_median(mapping, first, pa_sample_quantile(sample, 0.5));
     return PAUTOML_OK;
 }
@@ -153,7 +160,7 @@ static pautoml_status add_one_hot(struct pa_mapping *mapping, uint32_t input, si
 static size_t choose_ration(const struct pa_features *training, enum pa_scaling scaling)
 {
     const size_t room = pa_min_size(MAX_EXPANDED_WIDTH, MAX_EXPANDED_VALUES / training->rows);
-    const size_t for_number = scaling == PA_SCALING_BINS ? MAX_BINS + 1 : 1;
+    const size_t for_number = bin_count(scaling) + 1;
     size_t ration = PA_MAX_LEVELS;
     for (; ration > 2; ration--) {
         size_t width = 0;
