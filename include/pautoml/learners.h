@@ -26,6 +26,10 @@ PAUTOML_API pautoml_status pautoml_fit(pautoml_model **out, const pautoml_table 
 PAUTOML_API pautoml_status pautoml_table_task(pautoml_task **out, const pautoml_table *table,
                                               const char *target, pautoml_error *error);
 
+/** The default learners and pipeline steps. Its starting points are the columns of the prior. */
+PAUTOML_API pautoml_status pautoml_learners_space(pautoml_space **out, int classification,
+                                                  pautoml_error *error);
+
 /** A search over the default learners, for full control. */
 typedef struct pautoml_automl pautoml_automl;
 

@@ -4,6 +4,8 @@
 #include "base/numeric.h"
 #include "learners/pipeline.h"
 
+#include <pautoml/learners.h>
+
 #define MAX_LEARNERS 16
 
 static const struct pa_family *const families[] = {&pa_tree_family, &pa_dense_family};
@@ -131,5 +133,16 @@ pautoml_status pa_catalog_space(pautoml_space **out, const pautoml_space *chosen
     PA_TRY(pautoml_space_create(&whole, error));
     const pautoml_status status = add_chosen(*out, whole, chosen, classify, error);
     pautoml_space_free(whole);
+    return status;
+}
+
+pautoml_status pautoml_learners_space(pautoml_space **out, int classification, pautoml_error *error)
+{
+    PA_CLEAR_OUT(out);
+    const pautoml_status status = pa_catalog_space(out, NULL, classification != 0, error);
+    if (status != PAUTOML_OK) {
+        pautoml_space_free(*out);
+        *out = NULL;
+    }
     return status;
 }
