@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/names.h"
 #include "cli/ask/interrupt.h"
+#include "cli/matrix/history.h"
 #include "cli/show/terminal.h"
 
 #include <errno.h>
@@ -17,6 +18,7 @@ enum {
 
 struct build {
     const struct build_settings *settings;
+    const char *path; /* Of the matrix. */
     const struct cli_list *paths;
     const struct cli_list *metrics;
     struct pa_names datasets; /* One for each path. */
@@ -122,34 +124,18 @@ static void close_table(struct build *build)
     build->task = NULL;
 }
 
-/* One matrix holds one kind of task, so a table after the first needs no guess. */
-static const char *task_name(const struct build *build)
+/* The layers are metrics of one kind of task, and a row is of one table. */
+static pautoml_status check_table(const struct build *build, const char *dataset, const char *path,
+                                  pautoml_error *error)
 {
-    size_t rows = 0;
-    size_t features = 0;
-    size_t classes = 0;
-    if (build->settings->task != NULL ||
-        pautoml_matrix_shape(build->matrix, 0, &rows, &features, &classes, NULL) != PAUTOML_OK ||
-        rows == 0) {
-        return build->settings->task;
+    if (check_layers(build->matrix, build->path, build->task, error) != PAUTOML_OK) {
+        return PA_FAIL(error, PAUTOML_ERR_MISMATCH, "%s: %s, or give --task", path, error->message);
     }
-    return classes > 0 ? "classification" : "regression";
-}
-
-static pautoml_status check_same_table(const struct build *build, const char *dataset,
-                                       const char *path, pautoml_error *error)
-{
-    const size_t row = pautoml_matrix_find_dataset(build->matrix, dataset);
-    size_t rows = 0;
-    size_t features = 0;
-    size_t classes = 0;
-    if (pautoml_matrix_shape(build->matrix, row, &rows, &features, &classes, NULL) == PAUTOML_OK &&
-        rows > 0 &&
-        (rows != build->data.rows || classes != pautoml_task_class_count(build->task))) {
+    if (is_row_of_another_table(build->matrix, dataset, build->task)) {
         return PA_FAIL(error, PAUTOML_ERR_MISMATCH,
-                       "the matrix's row \"%s\" was measured on another table than %s, with %zu "
-                       "rows; rename the file, or build a new matrix",
-                       dataset, path, rows);
+                       "the matrix's row \"%s\" was measured on a table of another shape than %s; "
+                       "rename the file, or build a new matrix",
+                       dataset, path);
     }
     return PAUTOML_OK;
 }
@@ -171,10 +157,13 @@ static pautoml_status start_search(struct build *build, pautoml_search **search,
     const pautoml_table *table = build->data.table;
     PA_TRY(pautoml_task_set_fold_count(
         build->task, settings->folds > 0 ? settings->folds : DEFAULT_FOLDS, error));
-    PA_TRY(build->catalog != NULL
-               ? pautoml_automl_create_catalog(&build->automl, table, build->task, build->catalog,
-                                               error)
-               : pautoml_automl_create(&build->automl, table, build->task, INFINITY, error));
+    if (build->catalog == NULL) {
+        PA_TRY(pautoml_automl_create(&build->automl, table, build->task, INFINITY, error));
+    } else if (pautoml_automl_create_catalog(&build->automl, table, build->task, build->catalog,
+                                             error) != PAUTOML_OK) {
+        return PA_FAIL(error, PAUTOML_ERR_DATA, "cannot use the catalog %s: %s", settings->catalog,
+                       error->message);
+    }
     PA_TRY(pautoml_automl_use_processor_time(build->automl, settings->cpu_time, error));
     *search = pautoml_automl_search(build->automl);
     PA_TRY(pautoml_search_set_seed(*search, settings->seed, error));
@@ -187,11 +176,12 @@ static pautoml_status open_table(void *data, const char *dataset, pautoml_search
     struct build *build = data;
     const size_t index = pa_names_find(&build->datasets, dataset);
     const char *path = build->paths->items[index];
-    const struct column_roles roles = {.target = build->settings->target, .task = task_name(build)};
+    const struct column_roles roles = {.target = build->settings->target,
+                                       .task = build->settings->task};
     close_table(build);
     PA_TRY(training_data_read(&build->data, path, &build->settings->reading, &roles, error));
     PA_TRY(pautoml_table_task(&build->task, build->data.table, build->data.target, error));
-    PA_TRY(check_same_table(build, dataset, path, error));
+    PA_TRY(check_table(build, dataset, path, error));
     PA_TRY(settle_layers(build, error));
     PA_TRY(start_search(build, search, error));
     fprintf(stderr, "%zu of %zu: %s, %zu rows, %zu features, ", index + 1, build->datasets.count,
@@ -228,8 +218,9 @@ static void report_cells(const pautoml_matrix *matrix, const char *path)
         cells[PAUTOML_CELL_FAILED], cells[PAUTOML_CELL_TIMED_OUT]);
 }
 
-static pautoml_status run_build(struct build *build, const char *path, pautoml_error *error)
+static pautoml_status run_build(struct build *build, pautoml_error *error)
 {
+    const char *path = build->path;
     const double cap = build->settings->cell_seconds;
     PA_TRY(name_datasets(build, error));
     if (build->settings->catalog != NULL) {
@@ -247,8 +238,8 @@ pautoml_status matrix_build(const char *path, const struct cli_list *tables,
                             const struct cli_list *metrics, const struct build_settings *settings,
                             pautoml_error *error)
 {
-    struct build build = {.settings = settings, .paths = tables, .metrics = metrics};
-    const pautoml_status status = run_build(&build, path, error);
+    struct build build = {.settings = settings, .path = path, .paths = tables, .metrics = metrics};
+    const pautoml_status status = run_build(&build, error);
     close_table(&build);
     pautoml_matrix_free(build.matrix);
     pautoml_space_free(build.catalog);

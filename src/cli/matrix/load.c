@@ -13,6 +13,7 @@ struct import {
     pautoml_matrix *matrix;
     size_t layer;                /* Or SECONDS_LAYER, which adds no row or column. */
     const struct shapes *shapes; /* Of the datasets that it adds. */
+    bool scores;
     struct sheet sheet;
     struct vocabulary datasets; /* Those that the matrix had before. */
     struct pa_names seen;
@@ -31,17 +32,46 @@ static const char *unescaped(const char *name)
 static bool is_fraction(const char *text)
 {
     double value = 0;
-    return parse_plain_number(text, '.', &value) && value != floor(value);
+    return (parse_plain_number(text, '.', &value) || parse_plain_number(text, ',', &value)) &&
+           value != floor(value);
+}
+
+static bool means_failed(const char *text)
+{
+    return is_one_of(text, "|" FAILED_CELL "|error|inf|+inf|infinity|");
+}
+
+static bool means_timed_out(const char *text)
+{
+    return is_one_of(text, "|" TIMED_OUT_CELL "|timed out|timed_out|");
+}
+
+static bool heads_names(const struct sheet *sheet)
+{
+    return sheet->unnamed[0] ||
+           name_has_word(sheet_column_name(sheet, 0), "|dataset|datasets|data|task|table|name|id|");
+}
+
+/* Whether the present row starts with a loss, or the lack of one, rather than with a name. */
+static bool starts_with_cell(const struct sheet *sheet)
+{
+    const char *text = sheet_cell(sheet, 0);
+    return !heads_names(sheet) && (is_fraction(text) || means_missing(text) || means_failed(text) ||
+                                   means_timed_out(text));
 }
 
 static pautoml_status match_columns(struct import *import, pautoml_error *error)
 {
     const struct sheet *sheet = &import->sheet;
-    import->first_column = is_fraction(sheet_cell(sheet, 0)) ? 0 : 1;
+    import->first_column = starts_with_cell(sheet) ? 0 : 1;
     PA_ALLOCATED(import->config_of_column = PA_NEW(size_t, sheet->width));
     size_t matched = 0;
     for (size_t column = import->first_column; column < sheet->width; column++) {
         const char *name = unescaped(sheet_column_name(sheet, column));
+        if (sheet_namesake(sheet, column) != NO_COLUMN) {
+            return sheet_refuse(sheet, sheet->first_line, column, name,
+                                "names two columns; rename one", error);
+        }
         if (import->layer != SECONDS_LAYER && !sheet->unnamed[column] &&
             pautoml_matrix_find_config(import->matrix, name) == PAUTOML_NOT_FOUND) {
             PA_TRY(pautoml_matrix_add_config(import->matrix, name, error));
@@ -49,7 +79,8 @@ static pautoml_status match_columns(struct import *import, pautoml_error *error)
         import->config_of_column[column] = pautoml_matrix_find_config(import->matrix, name);
         matched += import->config_of_column[column] != PAUTOML_NOT_FOUND;
     }
-    if (matched == 0 || is_fraction(sheet_column_name(sheet, 0))) {
+    if (matched == 0 ||
+        (!heads_names(sheet) && is_fraction(sheet_column_name(sheet, sheet->width - 1)))) {
         return PA_FAIL(error, PAUTOML_ERR_FORMAT,
                        "%s, line %zu: the header must name the matrix's configurations, after a "
                        "first column for the datasets' names",
@@ -71,9 +102,11 @@ static pautoml_status match_row(struct import *import, size_t *dataset, pautoml_
     if (index == SIZE_MAX) {
         return PA_OUT_OF_MEMORY(error);
     }
-    if (index < earlier || name[0] == '\0') {
+    if (index < earlier || name[0] == '\0' ||
+        (import->first_column > 0 && starts_with_cell(sheet))) {
         return sheet_refuse(sheet, sheet->row->line, 0, name,
-                            "is not a name of its own; give each dataset one row and one name",
+                            "is not a name of its own; give each dataset one row, and its name in "
+                            "a first column called dataset",
                             error);
     }
     *dataset = vocabulary_find(&import->datasets, name);
@@ -97,14 +130,15 @@ static pautoml_status read_cell(const struct import *import, size_t dataset, siz
     const bool seconds = import->layer == SECONDS_LAYER;
     if (parse_padded_number(text, '.', value) ||
         (sheet->layout.separator != ',' && parse_plain_number(text, ',', value))) {
+        *value = import->scores ? 1 - *value : *value;
         return seconds && *value < 0
                    ? sheet_refuse(sheet, sheet->row->line, column, text,
                                   "is negative, which seconds never are; correct it", error)
                    : PAUTOML_OK;
     }
     *value = NAN;
-    const bool failed = is_one_of(text, "|" FAILED_CELL "|error|inf|+inf|infinity|");
-    if (failed || is_one_of(text, "|" TIMED_OUT_CELL "|timed out|timed_out|")) {
+    const bool failed = means_failed(text);
+    if (failed || means_timed_out(text)) {
         return seconds ? PAUTOML_OK
                        : pautoml_matrix_set_cell(
                              import->matrix, dataset, config,
@@ -133,12 +167,24 @@ static pautoml_status read_row(struct import *import, pautoml_error *error)
     for (size_t column = import->first_column; column < import->sheet.width; column++) {
         if (import->config_of_column[column] != PAUTOML_NOT_FOUND) {
             PA_TRY(read_cell(import, dataset, column, error));
+        } else if (import->sheet.unnamed[column] && sheet_cell(&import->sheet, column)[0] != '\0') {
+            return sheet_refuse(&import->sheet, import->sheet.row->line, column,
+                                sheet_cell(&import->sheet, column),
+                                "stands under no name; name its configuration", error);
         }
     }
     return import->layer == SECONDS_LAYER
                ? pautoml_matrix_set_seconds(import->matrix, dataset, import->values, configs, error)
                : pautoml_matrix_set_losses(import->matrix, import->layer, dataset, import->values,
                                            configs, error);
+}
+
+static void warn_of_lacking(const char *file, size_t datasets)
+{
+    if (datasets > 0) {
+        fprintf(stderr, "Warning: %s has no row for %zu of the matrix's datasets.\n", file,
+                datasets);
+    }
 }
 
 static pautoml_status read_file(struct import *import, const char *path, pautoml_error *error)
@@ -149,7 +195,7 @@ static pautoml_status read_file(struct import *import, const char *path, pautoml
                               error));
     }
     PA_TRY(sheet_open(sheet, path, &(struct read_options){0},
-                      (struct layout_hints){.has_header = true}, error));
+                      (struct layout_hints){.has_header = true, .no_units_row = true}, error));
     PA_TRY(sheet_next(sheet, error));
     if (sheet->row != NULL) {
         PA_TRY(match_columns(import, error));
@@ -162,13 +208,14 @@ static pautoml_status read_file(struct import *import, const char *path, pautoml
         return PA_FAIL(error, PAUTOML_ERR_DATA, "%s has no row for any dataset of the matrix",
                        sheet->source.name);
     }
+    sheet_report_skipped(sheet, stderr);
+    warn_of_lacking(sheet->source.name,
+                    pautoml_matrix_dataset_count(import->matrix) - import->matched_rows);
     return PAUTOML_OK;
 }
 
-static pautoml_status import_csv(pautoml_matrix *matrix, size_t layer, const struct shapes *shapes,
-                                 const char *path, pautoml_error *error)
+static pautoml_status import_csv(struct import import, const char *path, pautoml_error *error)
 {
-    struct import import = {.matrix = matrix, .layer = layer, .shapes = shapes};
     const pautoml_status status = read_file(&import, path, error);
     sheet_close(&import.sheet);
     vocabulary_clear(&import.datasets);
@@ -178,22 +225,25 @@ static pautoml_status import_csv(pautoml_matrix *matrix, size_t layer, const str
     return status;
 }
 
-pautoml_status matrix_file_add_layer(pautoml_matrix *matrix, const char *path, const char *metric,
+pautoml_status matrix_file_add_layer(pautoml_matrix *matrix, const struct matrix_sources *sources,
                                      pautoml_error *error)
 {
-    PA_TRY(pautoml_matrix_add_layer(matrix, metric, error));
-    return import_csv(matrix, pautoml_matrix_layer_count(matrix) - 1, &(struct shapes){0}, path,
-                      error);
+    const struct shapes none = {0};
+    const struct import import = {.matrix = matrix,
+                                  .layer = pautoml_matrix_layer_count(matrix),
+                                  .shapes = &none,
+                                  .scores = sources->scores};
+    PA_TRY(pautoml_matrix_add_layer(matrix, sources->metric, error));
+    return import_csv(import, sources->losses, error);
 }
 
-static bool describes_any(const struct shapes *shapes, const pautoml_matrix *matrix)
+static size_t count_described(const struct shapes *shapes, const pautoml_matrix *matrix)
 {
+    size_t count = 0;
     for (size_t i = 0; i < pautoml_matrix_dataset_count(matrix); i++) {
-        if (shapes_find(shapes, pautoml_matrix_dataset_name(matrix, i)).parts[SHAPE_ROWS] > 0) {
-            return true;
-        }
+        count += shapes_find(shapes, pautoml_matrix_dataset_name(matrix, i)).parts[SHAPE_ROWS] > 0;
     }
-    return false;
+    return count;
 }
 
 static pautoml_status load_csv(pautoml_matrix **matrix, const struct matrix_sources *sources,
@@ -203,14 +253,21 @@ static pautoml_status load_csv(pautoml_matrix **matrix, const struct matrix_sour
         PA_TRY(shapes_read(shapes, sources->datasets, error));
     }
     PA_TRY(pautoml_matrix_create(matrix, error));
-    PA_TRY(pautoml_matrix_add_layer(*matrix, sources->metric != NULL ? sources->metric : "loss",
-                                    error));
-    PA_TRY(import_csv(*matrix, 0, shapes, sources->losses, error));
-    if (sources->datasets != NULL && !describes_any(shapes, *matrix)) {
+    PA_TRY(pautoml_matrix_add_layer(
+        *matrix, sources->metric != NULL ? sources->metric : UNNAMED_LAYER, error));
+    PA_TRY(
+        import_csv((struct import){.matrix = *matrix, .shapes = shapes, .scores = sources->scores},
+                   sources->losses, error));
+    if (sources->datasets == NULL) {
+        return PAUTOML_OK;
+    }
+    const size_t described = count_described(shapes, *matrix);
+    if (described == 0) {
         return PA_FAIL(error, PAUTOML_ERR_MISMATCH,
                        "%s has the shape of no dataset in %s; its first column must name them",
                        sources->datasets, sources->losses);
     }
+    warn_of_lacking(sources->datasets, pautoml_matrix_dataset_count(*matrix) - described);
     return PAUTOML_OK;
 }
 
@@ -235,12 +292,14 @@ static pautoml_status load(pautoml_matrix **matrix, const struct matrix_sources 
     if (is_our_file(sources->losses)) {
         PA_REQUIRE(sources->datasets == NULL, "%s holds its own shapes; leave out --datasets",
                    sources->losses);
+        PA_REQUIRE(!sources->scores, "%s holds losses; leave out --scores", sources->losses);
         PA_TRY(pautoml_matrix_load(matrix, sources->losses, error));
     } else {
         PA_TRY(load_csv(matrix, sources, shapes, error));
     }
     return sources->runtimes != NULL
-               ? import_csv(*matrix, SECONDS_LAYER, shapes, sources->runtimes, error)
+               ? import_csv((struct import){.matrix = *matrix, .layer = SECONDS_LAYER},
+                            sources->runtimes, error)
                : PAUTOML_OK;
 }
 

@@ -4,9 +4,14 @@
 
 #include <pautoml/matrix.h>
 
+#include <stdbool.h>
+
 /* What CSV has in place of a loss. */
 #define FAILED_CELL "failed"
 #define TIMED_OUT_CELL "timeout"
+
+/* The layer of a CSV file that no --metric names. */
+#define UNNAMED_LAYER "loss"
 
 /* Only `losses` is needed. */
 struct matrix_sources {
@@ -14,13 +19,14 @@ struct matrix_sources {
     const char *runtimes; /* --runtimes: seconds, laid out as the losses are */
     const char *datasets; /* --datasets: a row a dataset, with its rows, features and classes */
     const char *metric;   /* --metric: what losses in CSV measure */
+    bool scores;          /* --scores: higher is better in CSV, and the loss is one minus that */
 };
 
 pautoml_status matrix_file_load(pautoml_matrix **out, const struct matrix_sources *sources,
                                 pautoml_error *error);
 
 /* Adds the losses of a CSV file as another layer. Rows and columns are matched by name. */
-pautoml_status matrix_file_add_layer(pautoml_matrix *matrix, const char *path, const char *metric,
+pautoml_status matrix_file_add_layer(pautoml_matrix *matrix, const struct matrix_sources *sources,
                                      pautoml_error *error);
 
 /* The layer that --metric names, or the first for NULL. */

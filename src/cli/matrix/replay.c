@@ -24,6 +24,8 @@ static const struct cli_option MATRIX_OPTIONS[] = {
     {"runtimes", CLI_TEXT, AT(sources.runtimes), "T.csv", "seconds, laid out as the losses are", 0},
     {"datasets", CLI_TEXT, AT(sources.datasets), "SHAPES.csv",
      "each dataset's rows and features; datasets of one shape then share a fold", 0},
+    {"scores", CLI_FLAG, AT(sources.scores), NULL,
+     "the CSV holds scores, such as accuracy, where higher is better", 0},
     {"metric", CLI_TEXT, AT(sources.metric), "NAME", "a saved matrix's layer (the first)", 0},
     {0},
 };
