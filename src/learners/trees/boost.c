@@ -15,6 +15,11 @@
 #define MAX_HISTOGRAM_BYTES (8U << 20U)
 #define MIN_GROUPS 4
 
+/* Short of time, the rate rises so that the rounds that are left bring the sum of rates to this.
+ * The pace is not trusted until a share of the time has gone. */
+#define USUAL_PATH 24.0
+#define PACING_SHARE 0.04
+
 enum {
     RATE,
     LEAVES,
@@ -55,6 +60,8 @@ struct booster {
     struct pa_gradients gradients;
     struct pa_grower grower;
     struct pa_stopping stopping;
+    double started;
+    double path; /* The sum of the rates so far. */
     double row_share;
     uint32_t *rows;
     struct pa_codes validation;
@@ -98,6 +105,7 @@ static pautoml_status add_tree(struct booster *booster, pautoml_error *error)
     pa_trees_accumulate(trees, trees->count - 1, &booster->view.source->training,
                         booster->gradients.sums);
     pa_trees_accumulate(trees, trees->count - 1, &booster->validation, booster->validation_sums);
+    booster->path += booster->gradients.haste * setting(booster, RATE);
     return PAUTOML_OK;
 }
 
@@ -171,15 +179,33 @@ static pautoml_status prepare(struct booster *booster, pautoml_error *error)
                             (size_t)setting(booster, ROUNDS), error);
 }
 
+/* Sets how many times the configured rate the next trees take. */
+static void keep_pace(struct booster *booster, double first_round_at)
+{
+    const double seconds = booster->fit->job->seconds;
+    const double now = pautoml_clock();
+    const double done = (double)booster->trees->count;
+    if (done == 0 || now - first_round_at < PACING_SHARE * seconds) {
+        return;
+    }
+    const double rate = setting(booster, RATE);
+    const double rounds_left = done * (booster->started + seconds - now) / (now - first_round_at);
+    const double path_left = fmin(USUAL_PATH, rate * setting(booster, ROUNDS)) - booster->path;
+    const double needed = path_left / fmax(rounds_left, 1);
+    booster->gradients.haste = (float)(pa_clamp(needed, rate, parameters[RATE].high) / rate);
+}
+
 static pautoml_status boost(struct booster *booster, pautoml_error *error)
 {
     PA_TRY(prepare(booster, error));
     struct pa_trees *trees = booster->trees;
     const pautoml_job *job = booster->fit->job;
     const size_t rounds = (size_t)setting(booster, ROUNDS);
+    const double first_round_at = pautoml_clock();
     while (is_improving(booster) && trees->count < rounds &&
            pa_trees_bytes(trees) < MAX_MODEL_BYTES && !pautoml_job_should_stop(job) &&
            pa_view_draw(&booster->view, &booster->random, job)) {
+        keep_pace(booster, first_round_at);
         const size_t end = pa_min_size(trees->count + ROUNDS_A_VIEW, rounds);
         while (trees->count < end && !pautoml_job_should_stop(job)) {
             PA_TRY(add_tree(booster, error));
@@ -195,7 +221,8 @@ static pautoml_status boost(struct booster *booster, pautoml_error *error)
 static pautoml_status fit_boost(void **model, struct pa_fit *fit, pautoml_error *error)
 {
     PA_TRY(pa_trees_create(model, pa_output_count(fit->training), error));
-    struct booster booster = {.fit = fit, .trees = *model, .random = {fit->seed}};
+    struct booster booster = {
+        .fit = fit, .trees = *model, .random = {fit->seed}, .started = pautoml_clock()};
     const pautoml_status status = boost(&booster, error);
     pa_view_clear(&booster.view);
     pa_gradients_clear(&booster.gradients);

@@ -13,6 +13,7 @@ pautoml_status pa_gradients_init(struct pa_gradients *gradients, struct pa_trees
     const size_t rows = training->features.rows;
     gradients->training = training;
     gradients->trees = trees;
+    gradients->haste = 1;
     gradients->width = pa_width_for(trees->outputs);
     PA_ALLOCATED(gradients->sums = pa_trees_new_sums(trees, rows));
     PA_ALLOCATED(gradients->stats = PA_NEW(float, rows * gradients->width));
@@ -165,7 +166,7 @@ PA_VECTORIZED static void step_classes(const struct pa_gradients *gradients, con
     }
 #pragma omp simd simdlen(PA_MAX_WIDTH)
     for (size_t k = 0; k < width; k++) {
-        residuals[k] = bounded_step(residuals[k] / (hessians[k] + l2));
+        residuals[k] = bounded_step(gradients->haste * residuals[k] / (hessians[k] + l2));
     }
 }
 
@@ -182,7 +183,7 @@ pautoml_status pa_gradients_make_leaf(struct pa_gradients *gradients, struct pa_
     for (size_t i = 0; i < count; i++) {
         sum += ((const pa_pair *)gradients->stats)[rows[i]];
     }
-    const float step = sum[1] / (sum[0] + l2);
+    const float step = gradients->haste * sum[1] / (sum[0] + l2);
     *leaf = (struct pa_node){.value = gradients->trees->logits ? bounded_step(step) : step,
                              .span = PA_LEAF};
     return PAUTOML_OK;

@@ -11,6 +11,7 @@ struct pa_gradients {
     const struct pa_examples *training;
     struct pa_trees *trees;
     size_t width;
+    float haste;  /* Multiplies every step. */
     float *sums;  /* [rows][trees->width], of the trees so far. */
     float *stats; /* [rows][width]: the hessian, then the residuals. */
 
