@@ -15,6 +15,10 @@
 #define MAX_HISTOGRAM_BYTES (8U << 20U)
 #define MIN_GROUPS 4
 
+/* More bins than this allows would cost a small table time and fit its noise. */
+#define MIN_BINS 8
+#define ROWS_A_SUM 24
+
 /* Short of time, the rate rises so that the rounds that are left bring the sum of rates to this.
  * The pace is not trusted until a share of the time has gone. */
 #define USUAL_PATH 24.0
@@ -153,7 +157,9 @@ static pautoml_status prepare_grower(struct booster *booster, const struct pa_bi
     /* A small table cannot fill the leaves that a large one can. */
     grower->scanner.min_leaf = fminf(grower->scanner.min_leaf, 1 + bins->training.rows / 16.0F);
 
-    const size_t bin_limit = (size_t)setting(booster, BINS);
+    const size_t bin_limit =
+        pa_min_size((size_t)setting(booster, BINS),
+                    MIN_BINS + bins->training.rows / (ROWS_A_SUM * grower->scanner.width));
     const size_t group_bytes = grower->max_leaves * pa_view_group_bins(bins, bin_limit) * PA_GROUP *
                                grower->scanner.width * sizeof(float);
     const size_t most = PA_GROUP * pa_max_size(MIN_GROUPS, MAX_HISTOGRAM_BYTES / group_bytes);

@@ -7,7 +7,8 @@
 
 static const char *const starts[] = {
     /* The first few suit most tables. */
-    BOOST " boost.rate=0.2 boost.features=0.8",
+    OBLIVIOUS " boost.leaves=32 boost.min_leaf=1 boost.l2=1 boost.bins=32 boost.rate=0.2",
+    BOOST " boost.rate=0.2 boost.bins=48",
     OBLIVIOUS RANDOM " boost.leaves=32 boost.min_leaf=1 boost.bins=16 boost.rate=0.15",
     "model=extra extra.trees=48 extra.breadth=0.7 extra.min_leaf=2",
     BOOST " boost.leaves=40 boost.min_leaf=12 boost.bins=128 boost.rows=0.9 boost.features=0.7 "
@@ -44,13 +45,13 @@ static const char *const starts[] = {
     BOOST " boost.leaves=48 boost.min_leaf=3 boost.l2=0.1 boost.noise=0.8 boost.bins=32",
     BOOST RANDOM " boost.leaves=32 boost.min_leaf=3 boost.l2=0.3 boost.bins=32",
     BOOST " boost.leaves=31 boost.min_leaf=15 boost.bins=256 boost.rows=1 boost.noise=0.3",
-    BOOST " boost.leaves=128 boost.depth=16 boost.min_leaf=4 boost.l2=1 boost.rows=0.9 "
-          "boost.noise=1 boost.features=0.7 boost.bins=48",
+    BOOST " boost.leaves=64 boost.min_leaf=5 boost.bins=256 boost.rows=1 boost.noise=0.3 "
+          "boost.rate=0.2 boost.l2=0.3",
+    OBLIVIOUS " boost.leaves=256 boost.min_leaf=1 boost.l2=0.5 boost.bins=96 boost.rate=0.2 "
+              "boost.rows=1 boost.noise=0.3",
     BOOST " boost.leaves=10 boost.min_leaf=2 boost.l2=0.03 boost.rows=1 boost.noise=0.2 "
           "boost.bins=96 boost.rate=0.15",
     OBLIVIOUS RANDOM " boost.leaves=256 boost.min_leaf=1 boost.l2=1 boost.bins=12 boost.rate=0.15",
-    OBLIVIOUS " boost.leaves=128 boost.min_leaf=1 boost.l2=0.3 boost.bins=32 boost.features=0.6 "
-              "boost.rate=0.12",
 
     /* Many features. */
     BOOST " boost.leaves=8 boost.min_leaf=4 boost.features=0.15 boost.bins=16 boost.l2=0.2 "
@@ -71,19 +72,18 @@ static const char *const starts[] = {
     " boost.rate=0.04 boost.leaves=32 boost.min_leaf=1 boost.l2=1 boost.bins=32 boost.rounds=3000",
     BOOST RANDOM " boost.rate=0.04 boost.leaves=12 boost.min_leaf=4 boost.l2=0.2 boost.rows=0.6 "
                  "boost.rounds=3000",
-    BOOST " boost.rate=0.04 boost.leaves=96 boost.depth=16 boost.min_leaf=10 boost.bins=128 "
-          "boost.rows=0.9 boost.features=0.6 boost.rounds=2000",
+    BOOST " boost.rate=0.06 boost.leaves=64 boost.depth=16 boost.min_leaf=6 boost.bins=192 "
+          "boost.rows=0.9 boost.features=0.85 boost.rounds=2000",
+    OBLIVIOUS " boost.rate=0.07 boost.leaves=128 boost.min_leaf=1 boost.l2=1 boost.bins=64 "
+              "boost.rows=0.9 boost.rounds=3000",
 
     /* Other kinds of error, for the ensemble. */
     "model=extra",
-    "model=extra extra.breadth=0.85",
     "model=extra extra.trees=48 extra.breadth=1 extra.min_leaf=2",
     "model=extra extra.trees=64 extra.breadth=0.6 extra.min_leaf=6",
     "model=forest",
     "model=forest forest.trees=64 forest.breadth=0.75 forest.min_leaf=5",
     "model=forest forest.trees=48 forest.breadth=0.9",
-    "model=forest forest.breadth=0.4 forest.min_leaf=12 forest.rows=0.5",
-    "model=tree tree.depth=20 tree.min_leaf=1",
     "encode=target model=xgboost xgboost.rate=0.2 xgboost.depth=4 xgboost.rounds=120",
     "model=xgboost xgboost.rate=0.15 xgboost.depth=7 xgboost.l1=0.3 xgboost.features=0.6 "
     "xgboost.rounds=120",

@@ -136,7 +136,8 @@ static size_t centre_targets(struct forest *forest, const uint32_t *rows, size_t
 static size_t centre_classes(struct forest *forest, const uint32_t *rows, size_t count)
 {
     float *signs = forest->signs;
-    pa_deal_signs(signs, forest->classes, forest->class_count, &forest->splitter.random);
+    pa_deal_signs(signs, forest->classes, forest->class_count, PA_MAX_WIDTH,
+                  &forest->splitter.random);
     float mean[PA_MAX_WIDTH] = {0};
     for (size_t i = 0; i < forest->class_count; i++) {
         const size_t k = forest->classes[i];

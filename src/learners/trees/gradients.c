@@ -14,7 +14,7 @@ pautoml_status pa_gradients_init(struct pa_gradients *gradients, struct pa_trees
     gradients->training = training;
     gradients->trees = trees;
     gradients->haste = 1;
-    gradients->width = pa_width_for(trees->outputs);
+    gradients->width = pa_min_size(pa_width_for(trees->outputs), PA_SKETCH_WIDTH);
     PA_ALLOCATED(gradients->sums = pa_trees_new_sums(trees, rows));
     PA_ALLOCATED(gradients->stats = PA_NEW(float, rows * gradients->width));
     if (trees->vector_leaves) {
@@ -129,7 +129,8 @@ void pa_gradients_update(struct pa_gradients *gradients, const uint32_t *rows, s
                          struct pa_random *random)
 {
     if (gradients->trees->vector_leaves) {
-        pa_deal_signs(gradients->signs, gradients->classes, gradients->trees->outputs, random);
+        pa_deal_signs(gradients->signs, gradients->classes, gradients->trees->outputs,
+                      gradients->width, random);
         update_classes(gradients, rows, count);
     } else {
         update_scalar(gradients);

@@ -12,6 +12,9 @@
 /* A row's statistics are its weight, then 1, 3 or 7 weighted targets. */
 #define PA_MAX_WIDTH 8
 
+/* The booster stops at 3: a fresh random projection each round learns better than all classes. */
+#define PA_SKETCH_WIDTH 4
+
 typedef float pa_pair __attribute__((vector_size(8), aligned(4), may_alias));
 typedef float pa_quad __attribute__((vector_size(16), aligned(4), may_alias));
 typedef float pa_octet __attribute__((vector_size(32), aligned(4), may_alias));
@@ -51,16 +54,17 @@ static inline size_t pa_width_for(size_t classes)
 /*
  * Gives each of `classes` a row of a Hadamard matrix in `signs`, [class][PA_MAX_WIDTH]. The rows
  * are orthogonal, so squared error on them is the Gini impurity, and the leading 1 sums weights.
- * More than eight classes share rows at random, which keeps the cost of a split constant.
+ * With more classes than the `width` signs in use, they share rows at random, which keeps the cost
+ * of a split constant.
  */
-static inline void pa_deal_signs(float *signs, uint32_t *classes, size_t count,
+static inline void pa_deal_signs(float *signs, uint32_t *classes, size_t count, size_t width,
                                  struct pa_random *random)
 {
     static const float hadamard[PA_MAX_WIDTH][PA_MAX_WIDTH] = {
         {1, 1, 1, 1, 1, 1, 1, 1},     {1, -1, 1, -1, 1, -1, 1, -1}, {1, 1, -1, -1, 1, 1, -1, -1},
         {1, -1, -1, 1, 1, -1, -1, 1}, {1, 1, 1, 1, -1, -1, -1, -1}, {1, -1, 1, -1, -1, 1, -1, 1},
         {1, 1, -1, -1, -1, -1, 1, 1}, {1, -1, -1, 1, -1, 1, 1, -1}};
-    if (count > PA_MAX_WIDTH) {
+    if (count > width) {
         pa_shuffle(random, classes, count);
     }
     for (size_t i = 0; i < count; i++) {
