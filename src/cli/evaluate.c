@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "base/names.h"
 #include "cli/labels.h"
 #include "cli/notes.h"
 #include "cli/reading.h"
@@ -14,6 +15,7 @@
 struct settings {
     struct cli_list metrics;
     const char *positive;
+    const char *cohorts;
     bool json;
     struct stream_request request;
     struct read_options reading;
@@ -36,6 +38,8 @@ struct outcomes {
     double *weights;
     double *predictions;
     int32_t *decisions;
+    int32_t *cohorts;
+    struct pa_names cohort_names;
 };
 
 struct evaluation {
@@ -44,6 +48,7 @@ struct evaluation {
     const pautoml_solution *solution;
     size_t classes;
     size_t outputs;
+    struct stream_request request;
     struct row_stream *stream;
     struct outcomes all;
     pautoml_task *task;
@@ -55,11 +60,9 @@ static bool make_room(struct outcomes *all, size_t rows, size_t outputs)
     const struct {
         void *address;
         size_t row_bytes;
-    } arrays[] = {{&all->labels, sizeof(int32_t)},
-                  {&all->targets, sizeof(double)},
-                  {&all->weights, sizeof(double)},
-                  {&all->predictions, outputs * sizeof(double)},
-                  {&all->decisions, sizeof(int32_t)}};
+    } arrays[] = {{&all->labels, sizeof(int32_t)},    {&all->targets, sizeof(double)},
+                  {&all->weights, sizeof(double)},    {&all->predictions, outputs * sizeof(double)},
+                  {&all->decisions, sizeof(int32_t)}, {&all->cohorts, sizeof(int32_t)}};
     size_t capacity = 0;
     for (size_t i = 0; i < PA_COUNT_OF(arrays); i++) {
         capacity = all->capacity;
@@ -85,14 +88,22 @@ static pautoml_status add_block(struct evaluation *e, const struct row_block *bl
         all->labels[all->rows] = e->classes > 0 ? block->labels[i] : 0;
         all->targets[all->rows] = e->classes > 0 ? 0 : block->targets[i];
         all->weights[all->rows] = block->weights != NULL ? block->weights[i] : 1;
+        const size_t cohort =
+            e->settings->cohorts != NULL ? pa_names_intern(&all->cohort_names, block->kept[i]) : 0;
+        if (cohort == SIZE_MAX) {
+            return PA_OUT_OF_MEMORY(error);
+        }
+        all->cohorts[all->rows] = (int32_t)cohort;
     }
     return PAUTOML_OK;
 }
 
 static pautoml_status predict_file(struct evaluation *e, const char *path, pautoml_error *error)
 {
-    PA_TRY(row_stream_open(&e->stream, path, &e->settings->reading, e->model, &e->settings->request,
-                           error));
+    e->request = e->settings->request;
+    e->request.keep = e->settings->cohorts;
+    PA_TRY(row_stream_open(&e->stream, path, &e->settings->reading, e->model, &e->request, error));
+    PA_REQUIRE(row_stream_kept_count(e->stream) <= 1, "--cohorts takes one column");
     struct row_block block;
     PA_TRY(row_stream_next(e->stream, &block, error));
     while (block.rows > 0) {
@@ -125,6 +136,7 @@ static pautoml_status make_task(struct evaluation *e, pautoml_error *error)
         all->labels[all->rows + i] = i;
         all->targets[all->rows + i] = i;
         all->weights[all->rows + i] = 1;
+        all->cohorts[all->rows + i] = 0;
     }
     const size_t rows = all->rows + PADDING;
     if (e->classes > 0) {
@@ -134,17 +146,14 @@ static pautoml_status make_task(struct evaluation *e, pautoml_error *error)
         PA_TRY(pautoml_task_create_regression(&e->task, all->targets, rows, error));
     }
     PA_TRY(pautoml_task_set_weights(e->task, all->weights, rows, error));
+    if (e->settings->cohorts != NULL) {
+        PA_TRY(
+            pautoml_task_set_cohorts(e->task, all->cohorts, rows, all->cohort_names.count, error));
+    }
     const char *positive = e->settings->positive;
     return set_positive_class(
         e->task, positive != NULL ? positive : pautoml_model_note(e->model, NOTE_POSITIVE_CLASS),
         error);
-}
-
-static struct metric_names chosen_metrics(const struct evaluation *e)
-{
-    const struct cli_list *named = &e->settings->metrics;
-    return named->count > 0 ? (struct metric_names){named->items, named->count}
-                            : familiar_metrics(e->classes);
 }
 
 static pautoml_status add_metrics(struct evaluation *e, struct metric_names names,
@@ -176,6 +185,20 @@ static json_t *confusion_view(const struct evaluation *e)
     return view;
 }
 
+/* Those that the fit reported, such as its objective, where these rows can tell. */
+static void add_metrics_of_fit(struct evaluation *e)
+{
+    json_t *metrics = json_object_get(e->view, "metrics");
+    for (size_t i = 0; i < pautoml_solution_estimate_count(e->solution); i++) {
+        const char *name = pautoml_solution_estimate(e->solution, i)->metric;
+        if (json_object_get(metrics, name) == NULL &&
+            add_metrics(e, (struct metric_names){&name, 1}, NULL) == PAUTOML_OK &&
+            isnan(number_at(metrics, name))) {
+            json_object_del(metrics, name);
+        }
+    }
+}
+
 static pautoml_status make_view(struct evaluation *e, pautoml_error *error)
 {
     e->view = json_pack("{sI s{}}", "rows", (json_int_t)e->all.rows, "metrics");
@@ -183,13 +206,18 @@ static pautoml_status make_view(struct evaluation *e, pautoml_error *error)
         e->view = with_field(with_classes(e->view, e->task), "confusion", confusion_view(e));
     }
     PA_ALLOCATED(e->view);
-    PA_TRY(add_metrics(e, chosen_metrics(e), error));
-    if (e->classes == 0 || e->settings->metrics.count > 0) {
-        return PAUTOML_OK;
+    const struct cli_list *named = &e->settings->metrics;
+    if (named->count > 0) {
+        return add_metrics(e, (struct metric_names){named->items, named->count}, error);
     }
     static const char *const of_probabilities[] = {"roc_auc", "log_loss"};
-    return add_metrics(e, (struct metric_names){of_probabilities, PA_COUNT_OF(of_probabilities)},
-                       error);
+    PA_TRY(add_metrics(e, familiar_metrics(e->classes), error));
+    PA_TRY(add_metrics(
+        e,
+        (struct metric_names){of_probabilities, e->classes > 0 ? PA_COUNT_OF(of_probabilities) : 0},
+        error));
+    add_metrics_of_fit(e);
+    return PAUTOML_OK;
 }
 
 static void print_metrics(json_t *metrics, const json_t *estimates)
@@ -223,6 +251,10 @@ static pautoml_status print_evaluation(const struct evaluation *e, pautoml_error
     /* The estimates were for the positive class of the fit. */
     print_metrics(json_object_get(e->view, "metrics"),
                   e->settings->positive == NULL ? json_object_get(expected, "estimates") : NULL);
+    if (pautoml_model_note(e->model, NOTE_PREVALENCE) != NULL) {
+        print_paragraphs(
+            stdout, "The fit expected those at its --prevalence; these rows count as they are.", 2);
+    }
     if (e->classes > 0) {
         putchar('\n');
         print_confusion(stdout, json_object_get(e->view, "labels"),
@@ -262,6 +294,8 @@ static pautoml_status run(const void *settings, const struct cli_list *operands,
     free(e.all.weights);
     free(e.all.predictions);
     free(e.all.decisions);
+    free(e.all.cohorts);
+    pa_names_clear(&e.all.cohort_names);
     row_stream_free(e.stream);
     pautoml_model_free(e.model);
     return status;
@@ -273,6 +307,8 @@ static const struct cli_option OPTIONS[] = {
     {"metric", CLI_LIST, AT(metrics), "NAME", "in place of the usual ones; may be repeated", 0},
     {"positive", CLI_TEXT, AT(positive), "CLASS", "default: as in the fit", 0},
     {"weights", CLI_TEXT, AT(request.weights), "COLUMN", "how much each row counts", 0},
+    {"cohorts", CLI_TEXT, AT(cohorts), "COLUMN", "the groups of people that gap: metrics compare",
+     0},
     {"json", CLI_FLAG, AT(json), NULL, "write one line of JSON", 0},
     {0},
 };

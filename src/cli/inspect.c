@@ -26,10 +26,9 @@ static void print_members(json_t *members)
     }
 }
 
-static pautoml_status print_whole_solution(const pautoml_solution *solution,
-                                           const pautoml_ranknet *preference, pautoml_error *error)
+/* Takes over `view`. */
+static pautoml_status print_whole_solution(json_t *view, pautoml_error *error)
 {
-    json_t *view = solution_view(solution, preference);
     PA_ALLOCATED(view);
     printf("Its objective: ");
     print_paragraphs(stdout, text_at(view, "objective"), 0);
@@ -76,7 +75,7 @@ static pautoml_status inspect_model(const void *bytes, size_t size, pautoml_erro
         print_paragraphs(stdout, pautoml_model_target_name(model), 0);
         const char *training = pautoml_model_note(model, NOTE_TRAINING);
         print_paragraphs(stdout, training != NULL ? training : "", 0);
-        status = print_whole_solution(pautoml_model_solution(model), preference, error);
+        status = print_whole_solution(model_view(model, preference), error);
         print_columns(model);
     }
     pautoml_ranknet_free(preference);
@@ -89,7 +88,7 @@ static pautoml_status inspect_solution(const void *bytes, size_t size, pautoml_e
     pautoml_solution *solution = NULL;
     PA_TRY(pautoml_solution_deserialize(&solution, bytes, size, error));
     puts("A solution. Its models are kept by the program that trained them.");
-    const pautoml_status status = print_whole_solution(solution, NULL, error);
+    const pautoml_status status = print_whole_solution(solution_view(solution, NULL), error);
     pautoml_solution_free(solution);
     return status;
 }

@@ -5,8 +5,27 @@
 
 #include <pautoml/support.h>
 
+#include <stdarg.h>
+#include <stdio.h>
+
 /* Notes are text, so the preference's bytes are written in hexadecimal. */
 #define NOTE_PREFERENCE "preference"
+
+pautoml_status model_set_sentence(pautoml_model *model, const char *key, pautoml_error *error,
+                                  const char *format, ...)
+{
+    char *sentence = NULL;
+    va_list arguments;
+    va_start(arguments, format);
+    const int length = vasprintf(&sentence, format, arguments);
+    va_end(arguments);
+    if (length < 0) {
+        return PA_OUT_OF_MEMORY(error);
+    }
+    const pautoml_status status = pautoml_model_set_note(model, key, sentence, error);
+    free(sentence);
+    return status;
+}
 
 pautoml_status model_set_preference(pautoml_model *model, const pautoml_ranknet *preference,
                                     pautoml_error *error)

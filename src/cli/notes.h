@@ -5,7 +5,15 @@
 #include <pautoml/learners.h>
 
 #define NOTE_POSITIVE_CLASS "positive"
-#define NOTE_TRAINING "training" /* A sentence on the rows and the search. */
+#define NOTE_TRAINING "training"     /* A sentence on the rows and the search. */
+#define NOTE_LIMITS "limits"         /* A sentence on the hard limits. */
+#define NOTE_PREVALENCE "prevalence" /* A sentence on the shares that figures are restated at. */
+#define NOTE_INCUMBENT_DECIDES "incumbent decides" /* Set if it gave no probabilities. */
+
+__attribute__((format(printf, 4, 5))) pautoml_status model_set_sentence(pautoml_model *model,
+                                                                        const char *key,
+                                                                        pautoml_error *error,
+                                                                        const char *format, ...);
 
 /* The answers travel with the model, so that none is lost for want of --save-preference. */
 pautoml_status model_set_preference(pautoml_model *model, const pautoml_ranknet *preference,

@@ -72,7 +72,6 @@ START_TEST(answers_can_be_piped_undone_and_added_to)
     HAS(fit.err, "false alarm");
     LACKS(fit.err, "Question 4");
     HAS(RUNS("pautoml inspect p").out, "from 1 answer,");
-    HAS(RUNS(QUICK_FIT " --preference p").err, "do not settle the choice");
     RUNS("printf 'r\\nstop\\nleft\\n' | " QUICK_FIT " --ask 9 --preference p --save-preference p");
     HAS(RUNS("pautoml inspect p").out, "from 2 answers,");
 }
@@ -116,10 +115,37 @@ START_TEST(a_terminal_is_asked_without_being_told_to)
     await_words(&fit, "Type the first letter");
     send_line(&fit, "d");
     await_words(&fit, "truly fraud");
+    await_words(&fit, "Some rows on which they differ");
+    await_words(&fit, "row-");
     send_line(&fit, "l");
     await_words(&fit, "Question 2 of 10");
+    await_words(&fit, "So far: ");
     send_line(&fit, "f");
     await_words(&fit, "Saved m");
+    ck_assert_int_eq(finish_process(&fit), 0);
+}
+END_TEST
+
+START_TEST(a_terminal_shows_details_of_any_task_within_its_width)
+{
+    const char *const wide_names[] = {"猫猫猫", "b", "c", "d", "e", "line\tbreak", NULL};
+    write_sample("train.csv", ROWS, 1, _i == 0 ? wide_names : NULL);
+    struct process fit = start_process(
+        "env NO_COLOR=1 TERM=dumb script -qec 'stty cols 80; cat train.csv | pautoml fit - -o m "
+        "--trials 2 --folds 2' /dev/null");
+    await_words(&fit, "Question 1 of 10");
+    send_line(&fit, "d");
+    await_words(&fit, _i == 0 ? "wrongly called by" : "How far off each is");
+    for (const char *line = ""; strstr(line, "Question 1") == NULL;) {
+        line = read_until(&fit, '\n');
+        ck_assert_ptr_nonnull(line);
+        size_t letters = 0;
+        for (const char *byte = line; *byte != '\r' && *byte != '\n'; byte++) {
+            letters += ((unsigned char)*byte & 0xC0U) != 0x80U;
+        }
+        ck_assert_uint_le(letters, 80);
+    }
+    send_line(&fit, "f");
     ck_assert_int_eq(finish_process(&fit), 0);
 }
 END_TEST
@@ -147,5 +173,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_wrong_answer_from_a_program_fails_and_keeps_the_earlier_ones);
     tcase_add_test(tests, an_interrupt_keeps_the_model_and_every_answer);
     tcase_add_test(tests, a_terminal_is_asked_without_being_told_to);
+    tcase_add_loop_test(tests, a_terminal_shows_details_of_any_task_within_its_width, 0, 2);
     tcase_add_test(tests, questions_suit_the_task_and_the_mode);
 }

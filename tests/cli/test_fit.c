@@ -1,6 +1,7 @@
 /* `fit` with a named metric, and `predict`, `evaluate` and `inspect` on what it saves. */
 #include "samples.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 /* Runs an awk program over the lines "id,signal,noise,colour,y,PREDICTION..." of test.csv. */
@@ -99,10 +100,34 @@ START_TEST(a_resumed_search_equals_an_unbroken_one)
 }
 END_TEST
 
+START_TEST(a_resumed_search_keeps_its_split_under_another_budget)
+{
+    write_fraud_samples();
+    RUNS(QUICK_FIT " --resume");
+    HAS(RUNS("pautoml fit train.csv -o m --trials 3 --resume").err, "split           2 ");
+    RUNS("cp m.checkpoint kept");
+    EXITS(1, "cannot resume", QUICK_FIT " --resume --seed 5");
+    RUNS("cmp m.checkpoint kept");
+}
+END_TEST
+
+START_TEST(predict_answers_before_its_input_ends)
+{
+    write_fraud_samples();
+    RUNS(QUICK_FIT);
+    /* The input never ends, so only a predict that streams can give these lines. */
+    ck_assert_str_eq(RUNS("(head -n 1 test.csv; yes row,4,0,red,fine) | pautoml predict m - | "
+                          "head -n 50000 | uniq -c | tr -s ' '")
+                         .out,
+                     " 1 prediction\n 49999 fraud\n");
+}
+END_TEST
+
 START_TEST(limits_hold_on_new_rows_or_fail_by_name)
 {
     write_fraud_samples();
     RUNS(QUICK_FIT " --metric accuracy --require 'recall >= 90%%' --require 'latency<=1s'");
+    HAS(RUNS("pautoml inspect m").out, "recall >= 90% and latency<=1s, with 95% confidence");
     ck_assert_double_ge(evaluated("", "\"recall\":"), 0.9);
     EXITS(1, "precision",
           QUICK_FIT " -o other --require 'recall>=0.95' --require 'precision>=0.95'");
@@ -122,6 +147,31 @@ START_TEST(probabilities_are_restated_at_the_real_prevalence)
 }
 END_TEST
 
+/* The figure after the interval on a metric's line. */
+static double incumbent_value(const char *result, const char *metric)
+{
+    HAS(result, "incumbent");
+    char *after_interval = NULL;
+    strtod(strstr(strstr(result, metric), " to ") + strlen(" to "), &after_interval);
+    return strtod(after_interval, NULL);
+}
+
+START_TEST(an_incumbents_scores_are_cut_where_it_cuts_them)
+{
+    write_fraud_sample("train.csv", 600, 1);
+    const double recall = strtod(RUNS("LC_ALL=C awk -F, '$5 == \"fraud\" { n++; k += $2 >= 1.2 } "
+                                      "END { print k / n }' train.csv")
+                                     .out,
+                                 NULL);
+    ck_assert_double_eq_tol(
+        incumbent_value(RUNS(QUICK_FIT " --incumbent signal --cutoff 1.2").out, "  recall"), recall,
+        1e-3);
+    ck_assert_double_eq_tol(
+        incumbent_value(RUNS(QUICK_FIT " --incumbent signal --cutoff '<1.2'").out, "  recall"),
+        1 - recall, 1e-3);
+}
+END_TEST
+
 START_TEST(columns_take_their_roles)
 {
     write_fraud_sample("plain.csv", 600, 1);
@@ -131,12 +181,17 @@ START_TEST(columns_take_their_roles)
         QUICK_FIT
         " --metric accuracy --weights w --groups shop --incumbent today --drop noise --drop day");
     HAS(fit.err, "group");
-    ck_assert_double_eq_tol(number_after(strstr(fit.out, "  accuracy"), "incumbent"), 0.75, 1e-9);
+    ck_assert_double_eq(incumbent_value(fit.out, "  accuracy"), 0.75);
     const char *columns = strstr(RUNS("pautoml inspect m").out, "Columns that it needs");
     LACKS(columns, "noise");
     LACKS(columns, "today");
     HAS(strstr(RUNS(QUICK_FIT " --time day --drop w,today").err, "  split"), "time");
     RUNS(QUICK_FIT " --drop w,today --cohorts colour --require 'gap:flagged<=0.5'");
+    RUNS("cp train.csv test.csv");
+    const double gap =
+        over_predictions("", "{ n[$4]++; k[$4] += $10 == \"fraud\" } END "
+                             "{ print k[\"red\"] / n[\"red\"] - k[\"blue\"] / n[\"blue\"] }");
+    ck_assert_double_eq_tol(evaluated("--cohorts colour", "\"gap:flagged\":"), fabs(gap), 1e-9);
 }
 END_TEST
 
@@ -175,6 +230,9 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, predictions_match_columns_by_name);
     tcase_add_test(tests, a_regression_comes_near_the_noise);
     tcase_add_test(tests, a_resumed_search_equals_an_unbroken_one);
+    tcase_add_test(tests, a_resumed_search_keeps_its_split_under_another_budget);
+    tcase_add_test(tests, predict_answers_before_its_input_ends);
+    tcase_add_test(tests, an_incumbents_scores_are_cut_where_it_cuts_them);
     tcase_add_test(tests, limits_hold_on_new_rows_or_fail_by_name);
     tcase_add_test(tests, probabilities_are_restated_at_the_real_prevalence);
     tcase_add_test(tests, columns_take_their_roles);

@@ -6,6 +6,8 @@
 #include "cli/options.h"
 #include "cli/show/views.h"
 
+#include <pautoml/support.h>
+
 enum {
     MILLISECONDS_BETWEEN_INTERRUPT_CHECKS = 100
 };
@@ -37,8 +39,15 @@ static pautoml_status show_question(struct judge *judge, const pautoml_interview
     const pautoml_status status = judge->front->show(judge->front, question, error);
     json_decref(question);
     judge->is_asking = true;
+    judge->shown_at = pautoml_clock();
     judge->asked++;
     return status;
+}
+
+static void close_question(struct judge *judge)
+{
+    judge->thinking_seconds += judge->is_asking ? pautoml_clock() - judge->shown_at : 0;
+    judge->is_asking = false;
 }
 
 static pautoml_status ask(struct judge *judge, const pautoml_interview *interview,
@@ -56,7 +65,7 @@ static pautoml_status ask(struct judge *judge, const pautoml_interview *intervie
         }
         PA_TRY(judge->front->hear(judge->front, patience, answer, error));
         if (*answer == PAUTOML_ANSWER_UNDO && judge->answers == 0) {
-            judge->is_asking = false; /* With nothing to take back, the question is put again. */
+            close_question(judge); /* With nothing to take back, the question is put again. */
             *answer = PAUTOML_ANSWER_LATER;
         }
     } while (waits && *answer == PAUTOML_ANSWER_LATER);
@@ -73,7 +82,7 @@ pautoml_answer judge_answer(void *data, const pautoml_interview *interview)
     if (answer == PAUTOML_ANSWER_LATER) {
         return answer;
     }
-    judge->is_asking = false;
+    close_question(judge);
     if (answer == PAUTOML_ANSWER_UNDO) {
         judge->answers--;
     } else if (answer != PAUTOML_ANSWER_STOP) {

@@ -5,10 +5,10 @@
 #include "base/memory.h"
 #include "cli/ask/prompt.h"
 #include "cli/options.h"
+#include "cli/show/terminal.h"
 
 #include <ctype.h>
 #include <poll.h>
-#include <termios.h>
 #include <unistd.h>
 
 struct line_front {
@@ -32,7 +32,7 @@ static pautoml_status show(struct front *front, json_t *question, pautoml_error 
         return PAUTOML_OK;
     }
     if (lines->question == NULL && front->is_person) {
-        tcflush(lines->input, TCIFLUSH); /* Keys pressed while it explored are no answers. */
+        print_paragraphs(stderr, "Take your time: thinking is not charged to the budget.", 0);
     }
     json_decref(lines->question);
     lines->question = json_incref(question);
@@ -64,6 +64,7 @@ static void ask_again(const struct line_front *lines)
 {
     if (cli_choice("details|d", lines->line) != SIZE_MAX) {
         print_question_details(stderr, lines->question);
+        print_question(stderr, lines->question);
     } else {
         fputs("Type the first letter of an answer, then press Enter.\n", stderr);
     }
@@ -101,8 +102,12 @@ pautoml_status line_front_create(struct front **out, int input, bool json, pauto
 {
     struct line_front *lines = PA_NEW(struct line_front, 1);
     PA_ALLOCATED(lines);
-    lines->front = (struct front){
-        .is_person = !json && isatty(input), .show = show, .hear = hear, .free = free_front};
+    const bool is_person = !json && isatty(input);
+    lines->front = (struct front){.is_person = is_person,
+                                  .wants_details = is_person,
+                                  .show = show,
+                                  .hear = hear,
+                                  .free = free_front};
     lines->input = input;
     lines->json = json;
     *out = &lines->front;

@@ -8,7 +8,7 @@
 
 void print_question(FILE *out, const json_t *question);
 
-/* Both sides' confusion matrices and familiar metrics. */
+/* Both sides' errors and familiar metrics, rows on which they differ, and the present choice. */
 void print_question_details(FILE *out, const json_t *question);
 
 void print_prompt(FILE *out, const json_t *question);

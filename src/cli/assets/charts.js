@@ -1,7 +1,7 @@
 // The charts of the page and the report, as SVG.
 "use strict";
 
-const CHART = { width: 500, height: 290, left: 72, right: 20, top: 12, bottom: 50 };
+const CHART = { width: 500, height: 290, left: 78, right: 20, top: 12, bottom: 50 };
 
 // The axes of a trade-off curve that count rows, in words.
 const COUNTED_AXES = {
@@ -105,7 +105,8 @@ function residualChart(edges, shares, tallest, target) {
 }
 
 // `history` is each trial's [seconds, loss]. The worst are left out, or they would flatten the rest.
-function progressChart(history) {
+function progressChart(history, { name, sign }) {
+  const shown = ([seconds, loss]) => [seconds, sign * loss];
   const trials = [...history].sort((a, b) => a[0] - b[0]);
   const losses = trials.map(([, loss]) => loss).sort((a, b) => a - b);
   const ceiling = Math.max(trials[0][1], losses[Math.floor(0.75 * (losses.length - 1))]);
@@ -114,8 +115,8 @@ function progressChart(history) {
     const best = steps.at(-1)[1];
     steps.push([seconds, best], [seconds, Math.min(best, loss)]);
   }
-  const plot = chart({ title: "seconds of search", values: [0, trials.at(-1)[0]] }, { title: "loss", values: [losses[0], ceiling] });
-  for (const trial of trials.filter(([, loss]) => loss <= ceiling)) plot.circle("dot", trial, 3);
-  plot.line("line left", steps);
+  const plot = chart({ title: "seconds of search", values: [0, trials.at(-1)[0]] }, { title: name, values: [sign * losses[0], sign * ceiling] });
+  for (const trial of trials.filter(([, loss]) => loss <= ceiling)) plot.circle("dot", shown(trial), 3);
+  plot.line("line left", steps.map(shown));
   return plot.svg;
 }

@@ -8,12 +8,12 @@ const byId = (id) => document.getElementById(id);
 const sum = (values) => values.reduce((total, value) => total + value, 0);
 const capitalized = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
-// `kind` is a tag and its classes, such as "td.strong". Children that are null or false are left out.
+// `kind` is a tag and its classes, such as "td.strong". Children that are absent or false are left out.
 function element(kind, ...children) {
   const [tag, ...classes] = kind.split(".");
   const node = document.createElement(tag);
   node.className = classes.join(" ");
-  node.append(...children.flat().filter((child) => child !== null && child !== false));
+  node.append(...children.flat().filter((child) => child !== null && child !== undefined && child !== false));
   return node;
 }
 
@@ -31,7 +31,7 @@ function formatNumber(value) {
 
 function cell(kind, content) {
   const node = content instanceof HTMLTableCellElement ? content : element(kind, content);
-  node.title = node.textContent; // In full, where the cell cuts it short.
+  if (node.childElementCount === 0) node.title = node.textContent; // In full, where the cell cuts it short.
   return node;
 }
 
@@ -57,41 +57,60 @@ function card(title, ...children) {
   return element("section.card", element("h2", title), ...children);
 }
 
-function confusionMatrix(labels, confusion) {
+// With two classes, each cell has a name.
+function outcomeName(labels, positive, truth, decided) {
+  if (!positive) return null;
+  const names = labels[truth] === positive ? ["missed", "found"] : ["false alarms", "cleared"];
+  return element("small", names[Number(truth === decided)]);
+}
+
+function confusionMatrix(labels, confusion, positive) {
   const isLarge = labels.length > MOST_CLASSES_IN_A_SMALL_MATRIX;
+  const named = (lead, label) => (labels.length > 3 ? label : element("span", element("small", lead), label));
   const rows = confusion.map((counts, truth) => {
     const total = sum(counts);
     const cells = counts.map((count, decided) => {
-      const node = element(truth === decided ? "td.good" : "td.bad", isLarge && count === 0 ? "" : formatCount(count));
+      const node = element(truth === decided ? "td.good" : "td.bad", isLarge && count === 0 ? "" : formatCount(count),
+        outcomeName(labels, positive, truth, decided));
       node.style.setProperty("--share", count > 0 ? Math.sqrt(count / total) : 0);
       return node;
     });
-    return [element("th", labels[truth]), ...cells];
+    return [element("th", named("truly ", labels[truth])), ...cells];
   });
-  const header = labels.map((label) => (isLarge && label.length > 3 ? element("span.upright", label) : label));
-  return table(["true ↓ said →", ...header], rows, isLarge ? "table.matrix.large" : "table.matrix");
+  const header = labels.map((label) => (isLarge && label.length > 3 ? element("span.upright", label) : named("says ", label)));
+  return element("div", table(["", ...header], rows, isLarge ? "table.matrix.large" : "table.matrix"),
+    labels.length > 3 && element("p.note", "Each row is a true class, and each column what the model says."));
 }
 
 function estimatesTable(estimates) {
   const entries = Object.entries(estimates);
   const hasIncumbent = entries.some(([, estimate]) => estimate.incumbent !== null);
-  const rows = entries.map(([metric, { value, low, high, incumbent }]) => [
-    metric,
+  const rows = entries.map(([metric, { meaning, value, low, high, incumbent }]) => [
+    element("td.long", metric, meaning !== "" && element("small", meaning)),
     element("td.strong", formatNumber(value)),
-    low === null ? "" : `${formatNumber(low)} to ${formatNumber(high)}`,
+    low === null || low === high ? "" : `${formatNumber(low)} to ${formatNumber(high)}`,
     ...(hasIncumbent ? [formatNumber(incumbent)] : []),
   ]);
   const header = () => ["Metric", "Expected", "95% interval", ...(hasIncumbent ? ["Today"] : [])];
-  return longTable(header, rows, 12, "metrics");
+  return longTable(header, rows, 8, "metrics");
 }
 
-// What the finished model will do, and how well.
-function resultCards(result) {
+// The first paragraph is the finding, and stands out.
+function finding(text) {
+  const [first, ...rest] = paragraphs(text);
+  first.className = "lead";
+  return [first, ...rest];
+}
+
+// What the finished model will do and how well, after the card that says what it is for.
+function resultCards(result, goal) {
   const isLarge = result.labels?.length > MOST_CLASSES_IN_A_SMALL_MATRIX;
-  return element(isLarge ? "div.stack" : "div.pair",
-    card("What the model will do", paragraphs(result.behaviour), result.labels && [
-      element("p.soft", `Of ${formatCount(result.per)} new rows, expect:`),
-      confusionMatrix(result.labels, result.confusion),
-    ]),
-    card("Expected on new rows", estimatesTable(result.estimates)));
+  const matrix = result.labels && [element("h3", `Of ${formatCount(result.per)} new rows, expect`),
+    confusionMatrix(result.labels, result.confusion, result.positive)];
+  const words = [result.errors, result.behaviour, result.limits, result.prevalence].filter(Boolean);
+  return element("div.stack",
+    element("div.pair",
+      element("div.stack", goal, card("What the model will do", finding(words.join("\n")), isLarge ? null : matrix)),
+      card("Expected on new rows", estimatesTable(result.estimates))),
+    isLarge && card("Every outcome", matrix));
 }

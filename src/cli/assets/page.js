@@ -11,6 +11,8 @@ let shownTurn = 0;
 let isOpen = false; // The question on the screen still takes an answer.
 let pollTimer = 0;
 
+const modelsTried = (count) => `${formatCount(count)} ${count === 1 ? "model" : "models"} tried`;
+
 function showOnly(id) {
   for (const main of document.querySelectorAll("main")) main.hidden = main.id !== id;
   if (id !== "question") {
@@ -40,25 +42,12 @@ function bySide(draw, kind = "div.pair") {
   return element(kind, SIDES.map((side) => element(`div.${side}`, element("h3", capitalized(side)), draw(side))));
 }
 
-// For many classes: a line a class, with those that differ most on top.
-function classTable(question) {
-  const tally = (side, label) => {
-    const confusion = question[side].confusion;
-    const right = confusion[label][label];
-    return [sum(confusion[label]) - right, sum(confusion.map((row) => row[label])) - right];
-  };
-  const lines = question.labels.map((name, label) => {
-    const [left, right] = SIDES.map((side) => tally(side, label));
-    const count = (side, mine, theirs) => element(mine < theirs ? `td.${side}.strong` : `td.${side}`, formatCount(mine));
-    return {
-      gap: Math.abs(left[0] - right[0]) + Math.abs(left[1] - right[1]),
-      cells: [name, formatCount(sum(question.left.confusion[label])),
-        ...[0, 1].flatMap((kind) => [count("left", left[kind], right[kind]), count("right", right[kind], left[kind])])],
-    };
-  });
-  lines.sort((a, b) => b.gap - a.gap);
+// For many classes: a line a class. The side that errs less is in bold.
+function classTable(classes) {
+  const counts = (errors) => SIDES.map((side, i) => element(errors[i] < errors[1 - i] ? `td.${side}.strong` : `td.${side}`, formatCount(errors[i])));
+  const rows = classes.map((line) => [line.label, formatCount(line.rows), ...counts(line.missed), ...counts(line.wrongly_called)]);
   const header = () => ["Class", "Rows", ...["misses", "wrongly calls"].flatMap((kind) => SIDES.map((side) => element(`th.${side}`, `${capitalized(side)} ${kind}`)))];
-  return longTable(header, lines.map((line) => line.cells), 6, "classes");
+  return longTable(header, rows, 6, "classes");
 }
 
 function errorsCard(question, target) {
@@ -66,46 +55,38 @@ function errorsCard(question, target) {
     const { edges, left, right } = question.residuals;
     return card("How far off each is", bySide((side) => residualChart(edges, question.residuals[side], Math.max(...left, ...right), target)));
   }
-  if (!question.labels) return null;
-  const title = [`Every outcome per ${formatCount(question.per)} rows `, element("span.soft", `measured on ${formatCount(question.heldOut)} rows held out of training`)];
-  const matrix = (side) => confusionMatrix(question.labels, question[side].confusion);
+  const { outcomes } = question;
+  if (!outcomes) return null;
+  const title = [`Every outcome per ${formatCount(outcomes.per)} rows `, element("span.soft", `measured on ${formatCount(outcomes.held_out)} rows held out of training`)];
+  const matrix = (side) => confusionMatrix(question.labels, outcomes[side], question.positive);
   if (question.labels.length <= MOST_CLASSES_IN_A_SMALL_MATRIX) return card(title, bySide(matrix));
   // Two full matrices of many classes are slow to draw, so they wait until they are wanted.
   const matrices = element("details", element("summary", "Both confusion matrices"));
   matrices.addEventListener("toggle", () => matrices.append(bySide(matrix, "div.stack")), { once: true });
-  return card(title, classTable(question), matrices);
+  return card(title, classTable(outcomes.classes), matrices);
 }
 
 function rowsCard(question) {
   if (question.rows.length === 0) return null;
   const text = (value) => (typeof value === "number" ? formatNumber(value) : value);
   const verdict = (row, side) => (question.labels ? `${row[side] === row.truth ? "✓" : "✗"} ${row[side]}` : text(row[side]));
+  const isText = question.columns.map((_, column) => question.rows.some((row) => /^[^\d+.-]/.test(row.cells[column] ?? "")));
+  const aligned = (tag, value, column) => element(isText[column] ? `${tag}.text` : tag, value ?? "");
   const rows = question.rows.map((row) => [element("td.strong", text(row.truth)),
-    ...SIDES.map((side) => element(`td.text.${side}`, verdict(row, side))), ...row.cells.map((value) => value ?? "")]);
-  const header = ["Truth", ...SIDES.map((side) => element(`th.text.${side}`, `${capitalized(side)} says`)), ...question.columns];
-  return card("Some rows on which they differ", table(header, rows));
+    ...SIDES.map((side) => element(`td.text.${side}`, verdict(row, side))), ...row.cells.map((value, column) => aligned("td", value, column))]);
+  const header = ["Truth", ...SIDES.map((side) => element(`th.text.${side}`, `${capitalized(side)} says`)), ...question.columns.map((name, column) => aligned("th", name, column))];
+  return card("Some rows on which they differ", table(header, rows, "table.rows"));
 }
 
 function learnedCard(question) {
-  const outcome = (title, words) => [element("h3", title), ...paragraphs(`${words}.`)];
-  return card("What it has learned so far", paragraphs(question.learned),
-    question.choice && outcome("Its present choice", question.choice),
-    question.incumbent ? outcome("Today’s model", question.incumbent.description) : null);
+  return card("What it has learned so far", finding(question.learned),
+    question.choice && [element("h3", "Its present choice"), ...paragraphs(`${question.choice}.`)]);
 }
 
 function curveCard(question) {
   if (!question.curve) return null;
   const marks = SIDES.map((side) => ({ name: capitalized(side), kind: `mark ${side}`, point: question.curve.axes.map((metric) => question[side].metrics[metric]) }));
-  return card("The trade-off", tradeOffChart(question.curve, { positive: question.positive, per: question.per, choiceName: "Present choice", marks }));
-}
-
-// Restates the confusion matrices on the words' denominator, so that the whole page has only one.
-function onOneDenominator(question) {
-  if (!question.labels) return question;
-  const heldOut = sum(question.left.confusion.map(sum));
-  const per = Number(question.denominator.replace(/\D/g, "")) || heldOut;
-  const restated = (side) => ({ ...side, confusion: side.confusion.map((row) => row.map((count) => (count * per) / heldOut)) });
-  return { ...question, per, heldOut, left: restated(question.left), right: restated(question.right) };
+  return card("The trade-off", tradeOffChart(question.curve, { positive: question.positive, per: question.outcomes?.per, choiceName: "Present choice", marks }));
 }
 
 function showQuestion(question, target) {
@@ -118,6 +99,8 @@ function showQuestion(question, target) {
     const theirs = question[SIDES[1 - index]].words;
     byId(`${side}-words`).replaceChildren(...question[side].words.map((text, i) => phrase(text, theirs[i])));
   });
+  byId("incumbent").hidden = !question.incumbent;
+  byId("incumbent").replaceChildren(element("b", "Today’s model: "), question.incumbent ? `${question.incumbent.description}.` : "");
   byId("undo").disabled = !question.can_undo;
   byId("settled").hidden = !question.settled;
   byId("details").replaceChildren(...[errorsCard(question, target), element("div.pair", curveCard(question), learnedCard(question)), rowsCard(question)].filter(Boolean));
@@ -131,23 +114,23 @@ function showProgress({ phase = "Exploring", share = 0, trials = 0 } = {}) {
   byId("phase-note").textContent = isExploring ? "The first question comes in a moment." : "The rest of the search follows your answers.";
   // The questions come when half of the budget is spent.
   byId("progress").value = isExploring ? 2 * share : 2 * share - 1;
-  byId("trials").textContent = `${formatCount(trials)} tried`;
+  byId("trials").textContent = trials > 0 ? modelsTried(trials) : "";
   showOnly("working");
 }
 
 function showResult(result) {
   byId("result").replaceChildren(element("div.stack",
     element("div", element("h1", "Your model is ready"), element("span.soft", `It is saved as ${result.file}. You can close this tab.`)),
-    result.learned && card("What it learned from your answers", paragraphs(result.learned)),
-    resultCards(result)));
+    resultCards(result, result.learned && card("What it learned from your answers", finding(result.learned)))));
   showOnly("result");
 }
 
 function show(state) {
-  byId("subject").textContent = `predicting ${state.target}`;
+  const tried = state.question && state.progress?.trials ? ` · ${modelsTried(state.progress.trials)}` : "";
+  byId("subject").textContent = `predicting ${state.target}${tried}`;
   showTrouble(state.failure ? `The search failed: ${state.failure}` : "");
   if (state.question && !state.result && !state.failure) {
-    if (state.question.turn > shownTurn) showQuestion(onOneDenominator(state.question), state.target);
+    if (state.question.turn > shownTurn) showQuestion(state.question, state.target);
     return;
   }
   setOpen(false);

@@ -15,6 +15,12 @@ struct named_path {
     const char *path;
 };
 
+static bool tunes_search(const struct fit_settings *s)
+{
+    return s->budget > 0 || s->trials > 0 || s->folds > 0 || s->refit || s->resume ||
+           s->matrix != NULL || s->append_matrix != NULL;
+}
+
 static pautoml_status check_combinations(const struct fit *fit, pautoml_error *error)
 {
     const struct fit_settings *s = fit->settings;
@@ -24,6 +30,12 @@ static pautoml_status check_combinations(const struct fit *fit, pautoml_error *e
                "give --metric or --preference, not both");
     PA_REQUIRE(s->metric == NULL || !asks,
                "--metric names the metric and questions learn it; leave out one of them");
+    PA_REQUIRE(s->like == NULL || (s->preference == NULL && !s->paper && asks),
+               "--like is where new questions start; leave out --preference, --paper and --ask 0");
+    PA_REQUIRE(s->cutoff == NULL || s->roles.incumbent != NULL, "--cutoff goes with --incumbent");
+    PA_REQUIRE(
+        s->candidates == NULL || !tunes_search(s),
+        "--candidates trains nothing, so it takes no budget, folds, matrix, --refit or --resume");
     PA_REQUIRE(!s->json || !s->web, "give --json or --web, not both");
     PA_REQUIRE(!s->json || strcmp(fit->path, "-") != 0,
                "--json takes its answers from standard input, so the table must be a file");

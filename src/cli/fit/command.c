@@ -65,6 +65,11 @@ static const struct cli_option COLUMN_OPTIONS[] = {
      "the groups of people that gap: metrics compare", 0},
     {"incumbent", CLI_TEXT, AT(roles.incumbent), "COLUMN",
      "the scores or decisions in use today, to compare with", 0},
+    {"cutoff", CLI_TEXT, AT(cutoff), "SCORE",
+     "from which the incumbent says the positive class (default: 0.5), or such as '<650'", 0},
+    {"candidates", CLI_NAMES, AT(candidates), "COLUMNS",
+     "train nothing: combine the held-out predictions of your own models, named as in the header",
+     0},
     {0},
 };
 
@@ -108,6 +113,8 @@ const struct cli_command cli_fit_command = {
         "    pautoml fit train.csv --target fraud -o fraud.model --web --report fraud.html\n"
         "  Retrain next month on the same answers:\n"
         "    pautoml fit june.csv --target fraud -o june.model --preference fraud.model\n"
+        "  Choose among models that you already have, by their scores:\n"
+        "    pautoml fit scores.csv --target fraud -o fraud.model --candidates forest,network\n"
         "  Name a metric and a hard limit yourself:\n"
         "    pautoml fit train.csv --target fraud -o fraud.model --metric f1 --require "
         "'recall>=0.9'\n",

@@ -12,24 +12,44 @@
 
 #include <string.h>
 
+static const double USUAL_CONFIDENCE = 0.95;
+
+static pautoml_status note_limits(const struct fit *fit, pautoml_error *error)
+{
+    const struct cli_list *limits = &fit->settings->limits;
+    const double confidence = fit->settings->confidence;
+    const char *so_far = "It holds to";
+    for (size_t i = 0; i < limits->count; i++) {
+        PA_TRY(model_set_sentence(fit->model, NOTE_LIMITS, error, "%s%s %s", so_far,
+                                  i > 0 ? " and" : "", limits->items[i]));
+        so_far = pautoml_model_note(fit->model, NOTE_LIMITS);
+    }
+    return limits->count == 0
+               ? PAUTOML_OK
+               : model_set_sentence(fit->model, NOTE_LIMITS, error, "%s, with %g%% confidence.",
+                                    so_far, 100 * (confidence > 0 ? confidence : USUAL_CONFIDENCE));
+}
+
 static pautoml_status annotate_model(const struct fit *fit, pautoml_error *error)
 {
+    const struct fit_settings *settings = fit->settings;
     PA_TRY(training_data_annotate(&fit->data, fit->model, error));
-    const pautoml_progress *progress = pautoml_search_progress(fit->search);
-    const pautoml_folds *folds = NULL;
-    PA_TRY(pautoml_search_folds(fit->search, &folds, error));
-    char training[256];
-    snprintf(training, sizeof training, "%s trial%s on %s rows, in %s.",
-             count_text((double)progress->trials).text, plural(progress->trials),
-             count_text((double)fit->data.rows).text, pautoml_folds_description(folds));
-    PA_TRY(pautoml_model_set_note(fit->model, NOTE_TRAINING, training, error));
+    PA_TRY(note_limits(fit, error));
     if (pautoml_task_class_count(fit->task) == 2) {
         const char *positive =
             pautoml_task_class_name(fit->task, pautoml_task_positive_class(fit->task));
         PA_TRY(pautoml_model_set_note(fit->model, NOTE_POSITIVE_CLASS, positive, error));
     }
-    const pautoml_ranknet *preference = pautoml_search_preference(fit->search);
-    return preference != NULL ? model_set_preference(fit->model, preference, error) : PAUTOML_OK;
+    if (settings->prevalence != NULL) {
+        PA_TRY(model_set_sentence(fit->model, NOTE_PREVALENCE, error,
+                                  "Figures and probabilities are restated at a prevalence of %s.",
+                                  settings->prevalence));
+    }
+    if (fit->data.incumbent_labels != NULL || settings->cutoff != NULL) {
+        PA_TRY(pautoml_model_set_note(fit->model, NOTE_INCUMBENT_DECIDES, "yes", error));
+    }
+    return fit->learned != NULL ? model_set_preference(fit->model, fit->learned, error)
+                                : PAUTOML_OK;
 }
 
 /* Saved answers were given about other outcomes, and may not tell today's apart. */
@@ -38,12 +58,12 @@ static pautoml_status check_saved_answers(const struct fit *fit, pautoml_error *
     pautoml_segments *segments = NULL;
     pautoml_interview *interview = NULL;
     PA_TRY(fit_segments(&segments, fit, error));
-    PA_TRY(pautoml_interview_create(&interview, segments, fit->preference, NULL,
+    PA_TRY(pautoml_interview_create(&interview, segments, fit->preference, fit->objective,
                                     fit->settings->seed, error));
-    if (!pautoml_interview_is_settled(interview)) {
+    if (pautoml_interview_has_drifted(interview)) {
         print_paragraphs(stderr,
-                         "Warning: the saved answers do not settle the choice on this table. The "
-                         "data has moved too far, or they were too few. Add --ask 5 to give more.",
+                         "Warning: the data has moved too far for the saved answers to settle the "
+                         "choice. Add --ask 5 to give more.",
                          0);
     }
     pautoml_interview_free(interview);
@@ -64,12 +84,11 @@ static pautoml_status print_remarks(const struct fit *fit, pautoml_error *error)
 
 static pautoml_status save_preference(const struct fit *fit, pautoml_error *error)
 {
-    const pautoml_ranknet *preference = pautoml_search_preference(fit->search);
-    if (preference == NULL) {
+    if (fit->learned == NULL) {
         fputs("No question was reached, so no preference is saved.\n", stderr);
         return PAUTOML_OK;
     }
-    return pautoml_ranknet_save(preference, fit->settings->save_preference, error);
+    return pautoml_ranknet_save(fit->learned, fit->settings->save_preference, error);
 }
 
 /* The dataset is named after its file, so that fitting that file again fills in the same row. */
@@ -118,10 +137,8 @@ static void print_result(const struct fit *fit)
 {
     FILE *out = fit->settings->json ? stderr : stdout;
     print_solution(out, fit->result);
-    const size_t members = json_object_size(json_object_get(fit->result, "members"));
-    fprintf(out, "\nRan %s\nSaved %s, a model of %zu configuration%s.\n",
-            pautoml_model_note(fit->model, NOTE_TRAINING), fit->settings->output, members,
-            plural(members));
+    fprintf(out, "\n%s\nSaved %s.\n", pautoml_model_note(fit->model, NOTE_TRAINING),
+            fit->settings->output);
     if (fit->settings->report != NULL) {
         fprintf(out, "The report is %s.\n", fit->settings->report);
     }
@@ -130,12 +147,10 @@ static void print_result(const struct fit *fit)
 
 pautoml_status fit_finish(struct fit *fit, pautoml_error *error)
 {
-    PA_TRY(pautoml_automl_model(&fit->model, fit->automl, error));
     PA_TRY(annotate_model(fit, error));
     PA_TRY(print_remarks(fit, error));
     fit->result =
-        solution_view(pautoml_model_solution(fit->model), pautoml_search_preference(fit->search));
-    fit->result = with_field(fit->result, "file", text_json(fit->settings->output));
+        with_field(model_view(fit->model, fit->learned), "file", text_json(fit->settings->output));
     PA_ALLOCATED(fit->result);
     PA_TRY(write_outputs(fit, error));
     print_result(fit);

@@ -17,6 +17,7 @@ struct fit_settings {
 
     const char *metric;
     const char *preference;
+    const char *like;
     struct cli_list limits;
     double confidence;
     const char *positive;
@@ -39,30 +40,64 @@ struct fit_settings {
     const char *matrix;
     const char *policy;
 
+    const char *candidates;
+    const char *cutoff;
+
     struct column_roles roles;
     struct read_options reading;
 };
 
 struct fit {
     const struct fit_settings *settings;
+    const struct fit_source *source;
     const char *path;
     double started_at; /* When the process began. */
     double budget;     /* Seconds for the whole run, unless trials are counted. */
-    char *checkpoint;  /* Its path. */
-    double checkpoint_at;
-    bool owns_checkpoint; /* This run wrote it. */
-    bool shows_bar;
 
     struct training_data data;
     pautoml_task *task;
-    pautoml_ranknet *preference; /* From --preference. */
-    pautoml_matrix *history;     /* From --append-matrix. */
-    pautoml_automl *automl;
-    pautoml_search *search; /* Borrowed from `automl`. */
+    pautoml_objective *objective; /* The named or default metric, and the hard limits. */
+    pautoml_ranknet *preference;  /* From --preference. */
+    pautoml_ranknet *hint;        /* From --like. */
+    pautoml_matrix *history;      /* From --append-matrix. */
     struct judge judge;
+
+    /* The source sets these, and they last until it is closed. */
+    pautoml_pool *pool;
+    const char *split;
+    const pautoml_ranknet *learned; /* The preference behind the model, or NULL. */
+
     pautoml_model *model;
     json_t *result;
+
+    /* Of a search. */
+    pautoml_automl *automl;
+    pautoml_search *search; /* Borrowed from `automl`. */
+    size_t threads;
+    char *checkpoint;        /* Its path. */
+    pautoml_buffer *resumed; /* Its bytes, until the search has taken them. */
+    double checkpoint_at;
+    bool owns_checkpoint; /* This run wrote it. */
+    double logged_at;
+    bool shows_bar;
+
+    /* Of candidates. */
+    pautoml_interview *interview;
 };
+
+/* Where the model comes from. */
+struct fit_source {
+    pautoml_status (*prepare)(struct fit *fit, pautoml_error *error);
+
+    /* Asks the questions too. */
+    pautoml_status (*make_model)(struct fit *fit, pautoml_error *error);
+
+    /* Keeps the work of a run that did not finish, and frees the rest. */
+    void (*close)(struct fit *fit, bool failed);
+};
+
+extern const struct fit_source FIT_FROM_SEARCH;
+extern const struct fit_source FIT_FROM_CANDIDATES;
 
 pautoml_status fit_run(const void *settings, const struct cli_list *operands, pautoml_error *error);
 
@@ -72,11 +107,12 @@ pautoml_status fit_check_settings(const struct fit *fit, pautoml_error *error);
 /* The task: the target, with the roles of other columns and the classes' real shares. */
 pautoml_status fit_make_task(struct fit *fit, pautoml_error *error);
 
-/* What the search is for: a metric or a preference, the hard limits, and what questions weigh. */
-pautoml_status fit_set_objective(struct fit *fit, pautoml_error *error);
+pautoml_status fit_make_objective(struct fit *fit, pautoml_error *error);
 const char *fit_metric(const struct fit *fit);
+pautoml_preference_mode fit_question_mode(const struct fit *fit);
 
 pautoml_status fit_set_incumbent(const struct fit *fit, pautoml_error *error);
+void fit_print_settings(const struct fit *fit);
 
 /* A `pautoml_progress_fn`: draws the bar, tells the page, and keeps a long run's checkpoint. */
 pautoml_outcome fit_on_progress(void *data, const pautoml_progress *progress);
@@ -89,10 +125,10 @@ pautoml_status fit_segments(pautoml_segments **out, const struct fit *fit, pauto
 /* The HTML of --report, to be freed, made within about `seconds`. */
 pautoml_status fit_report(char **out, const struct fit *fit, double seconds, pautoml_error *error);
 
-/* Takes the best model, says what it will do, and writes every output. */
+/* Says what the model will do, and writes every output. */
 pautoml_status fit_finish(struct fit *fit, pautoml_error *error);
 
-/* The part of the budget that is kept for the report. */
+/* How long the report may take. Under a time budget, this is kept back from the search. */
 double fit_report_seconds(const struct fit *fit);
 
 #endif

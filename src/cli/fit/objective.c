@@ -73,22 +73,17 @@ const char *fit_metric(const struct fit *fit)
     return pautoml_task_class_count(fit->task) > 0 ? "log_loss" : "rmse";
 }
 
-static pautoml_status set_metric_and_limits(const struct fit *fit, pautoml_error *error)
+pautoml_status fit_make_objective(struct fit *fit, pautoml_error *error)
 {
     const struct fit_settings *settings = fit->settings;
-    pautoml_objective *objective = NULL;
-    pautoml_status status = pautoml_objective_create(&objective, fit_metric(fit), error);
-    for (size_t i = 0; i < settings->limits.count && status == PAUTOML_OK; i++) {
-        status = add_limit(objective, settings->limits.items[i], settings->confidence, error);
+    PA_TRY(pautoml_objective_create(&fit->objective, fit_metric(fit), error));
+    for (size_t i = 0; i < settings->limits.count; i++) {
+        PA_TRY(add_limit(fit->objective, settings->limits.items[i], settings->confidence, error));
     }
-    if (status == PAUTOML_OK) {
-        status = pautoml_search_set_objective(fit->search, objective, error);
-    }
-    pautoml_objective_free(objective);
-    return status;
+    return pautoml_objective_check(fit->objective, fit->task, error);
 }
 
-static pautoml_preference_mode question_mode(const struct fit *fit)
+pautoml_preference_mode fit_question_mode(const struct fit *fit)
 {
     if (fit->preference != NULL) {
         return pautoml_ranknet_mode(fit->preference);
@@ -113,33 +108,12 @@ static pautoml_status list_extra_metrics(struct pa_names *names, const struct fi
     return PAUTOML_OK;
 }
 
-pautoml_status fit_set_objective(struct fit *fit, pautoml_error *error)
-{
-    PA_TRY(set_metric_and_limits(fit, error));
-    if (fit->preference != NULL) {
-        PA_TRY(pautoml_search_set_preference(fit->search, fit->preference, error));
-    }
-    if (fit->judge.questions == 0) {
-        return PAUTOML_OK;
-    }
-    struct pa_names extra = {0};
-    pautoml_status status = list_extra_metrics(&extra, fit, error);
-    if (status == PAUTOML_OK) {
-        status = pautoml_search_set_question_mode(
-            fit->search, question_mode(fit), (const char *const *)extra.items, extra.count, error);
-    }
-    pa_names_clear(&extra);
-    return status;
-}
-
 pautoml_status fit_segments(pautoml_segments **out, const struct fit *fit, pautoml_error *error)
 {
-    pautoml_pool *pool = NULL;
-    PA_TRY(pautoml_search_pool(fit->search, &pool, error));
     struct pa_names extra = {0};
     pautoml_status status = list_extra_metrics(&extra, fit, error);
     if (status == PAUTOML_OK) {
-        status = pautoml_segments_create(out, pool, question_mode(fit),
+        status = pautoml_segments_create(out, fit->pool, fit_question_mode(fit),
                                          (const char *const *)extra.items, extra.count, error);
     }
     pa_names_clear(&extra);

@@ -3,11 +3,13 @@
 
 #include "base/error.h"
 #include "base/numeric.h"
+#include "cli/ask/interrupt.h"
 #include "cli/show/terminal.h"
 
 #include <pautoml/support.h>
 
 static const double SECONDS_BETWEEN_CHECKPOINTS = 60;
+static const double SECONDS_BETWEEN_LINES = 5; /* Where there is no terminal for a bar. */
 
 enum {
     BAR_WIDTH = 20
@@ -67,8 +69,13 @@ pautoml_outcome fit_on_progress(void *data, const pautoml_progress *progress)
                               number_json(progress->share), "trials",
                               (json_int_t)progress->trials));
     }
-    if (!fit->judge.is_asking && terminal_is_live(stderr)) {
+    const bool is_quiet = fit->judge.is_asking || was_interrupted();
+    if (!is_quiet && terminal_is_live(stderr)) {
         draw_bar(fit, progress);
+    } else if (!is_quiet && pautoml_clock() - fit->logged_at > SECONDS_BETWEEN_LINES) {
+        fit->logged_at = pautoml_clock();
+        fprintf(stderr, "%s: %.0f%%, %zu trial%s\n", phase(fit), 100 * fmin(progress->share, 1),
+                progress->trials, plural(progress->trials));
     }
     if (pautoml_clock() - fit->checkpoint_at > SECONDS_BETWEEN_CHECKPOINTS) {
         fit_save_checkpoint(fit, NULL); /* Only a safeguard: the search goes on without it. */

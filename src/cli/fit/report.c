@@ -50,20 +50,32 @@ static json_t *history_view(const pautoml_search *search)
     return view;
 }
 
+/* The expected share of rows that are misses of `label`, or else false alarms for it. */
+static double expected_errors(const struct fit *fit, size_t label, bool missed)
+{
+    const size_t classes = pautoml_task_class_count(fit->task);
+    const double *shares = pautoml_solution_confusion(pautoml_model_solution(fit->model));
+    double share = 0;
+    for (size_t other = 0; other < classes; other++) {
+        share +=
+            other != label ? shares[missed ? label * classes + other : other * classes + label] : 0;
+    }
+    return share;
+}
+
 /* The model's expected value of a metric; NaN if it is unknown. */
 static double expected_value(const struct fit *fit, const char *metric)
 {
-    static const char missed[] = "missed:";
+    const size_t length = strcspn(metric, ":");
+    const bool missed = strncmp(metric, "missed", strlen("missed")) == 0;
+    const bool counts_errors =
+        missed || strncmp(metric, "false_alarms", strlen("false_alarms")) == 0;
     const size_t classes = pautoml_task_class_count(fit->task);
-    const double *shares = pautoml_solution_confusion(pautoml_model_solution(fit->model));
-    for (size_t truth = 0; truth < classes && strncmp(metric, missed, strlen(missed)) == 0;
-         truth++) {
-        if (strcmp(metric + strlen(missed), pautoml_task_class_name(fit->task, truth)) == 0) {
-            double share = 0;
-            for (size_t decided = 0; decided < classes; decided++) {
-                share += decided != truth ? shares[truth * classes + decided] : 0;
-            }
-            return share;
+    for (size_t label = 0; counts_errors && label < classes; label++) {
+        if (metric[length] == ':'
+                ? strcmp(metric + length + 1, pautoml_task_class_name(fit->task, label)) == 0
+                : classes == 2 && label == pautoml_task_positive_class(fit->task)) {
+            return expected_errors(fit, label, missed);
         }
     }
     return number_at(json_object_get(json_object_get(fit->result, "estimates"), metric), "value");
@@ -101,7 +113,12 @@ static json_t *trade_off_view(const struct fit *fit)
     }
     json_t *view = curve_view(segments, nearest_segment(fit, segments));
     pautoml_segments_free(segments);
-    return view;
+    const json_t *axes = json_object_get(view, "axes");
+    const double point[] = {expected_value(fit, text_of(json_array_get(axes, 0))),
+                            expected_value(fit, text_of(json_array_get(axes, 1)))};
+    return axes != NULL && !isnan(point[0] + point[1])
+               ? with_field(view, "model", numbers_json(point, 2))
+               : view;
 }
 
 static json_t *importance_view(const struct fit *fit, double seconds)
@@ -122,26 +139,19 @@ static json_t *importance_view(const struct fit *fit, double seconds)
     return view;
 }
 
-static json_t *limits_view(const struct cli_list *limits)
-{
-    json_t *view = json_array();
-    for (size_t i = 0; i < limits->count; i++) {
-        view = with_item(view, text_json(limits->items[i]));
-    }
-    return view;
-}
-
 static json_t *report_view(const struct fit *fit, double seconds)
 {
     const double deadline = pautoml_clock() + seconds;
-    json_t *view =
-        json_pack("{sO so so so so so so so so ss}", "result", fit->result, "target",
-                  text_json(fit->data.target), "table", text_json(basename(fit->path)), "training",
-                  text_json(pautoml_model_note(fit->model, NOTE_TRAINING)), "positive",
-                  text_json(pautoml_model_note(fit->model, NOTE_POSITIVE_CLASS)), "limits",
-                  limits_view(&fit->settings->limits), "curve", trade_off_view(fit), "leaderboard",
-                  leaderboard_view(fit->search), "history", history_view(fit->search), "version",
-                  pautoml_version());
+    json_t *view = json_pack("{sO so so so so ss}", "result", fit->result, "target",
+                             text_json(fit->data.target), "table", text_json(basename(fit->path)),
+                             "training", text_json(pautoml_model_note(fit->model, NOTE_TRAINING)),
+                             "curve", trade_off_view(fit), "version", pautoml_version());
+    if (fit->search == NULL) {
+        return view;
+    }
+    view = with_field(view, "leaderboard", leaderboard_view(fit->search));
+    view = with_field(view, "history", history_view(fit->search));
+    view = with_field(view, "refitted", json_boolean(fit->settings->refit));
     return with_field(view, "importance",
                       importance_view(fit, fmax(deadline - pautoml_clock(), seconds / 2)));
 }

@@ -1,4 +1,4 @@
-/* From the table and the command line to the task, and to the incumbent's predictions for it. */
+/* From the table and the command line to the task. */
 #include "cli/fit/fit.h"
 
 #include "base/error.h"
@@ -113,56 +113,4 @@ pautoml_status fit_make_task(struct fit *fit, pautoml_error *error)
     }
     return settings->folds > 0 ? pautoml_task_set_fold_count(fit->task, settings->folds, error)
                                : PAUTOML_OK;
-}
-
-/* Fills one row's outputs, which start as zeros. */
-static pautoml_status predict_as_incumbent(const struct fit *fit, size_t row, double *outputs,
-                                           pautoml_error *error)
-{
-    const size_t classes = pautoml_task_class_count(fit->task);
-    if (fit->data.incumbent_labels != NULL) {
-        const char *name = fit->data.incumbent_labels[row];
-        size_t label = 0;
-        PA_TRY(find_class(&label, fit->task, name != NULL ? name : "", "--incumbent", error));
-        outputs[label] = 1;
-        return PAUTOML_OK;
-    }
-    const double value = fit->data.incumbent_values[row];
-    if (classes == 0) {
-        *outputs = value;
-        return PAUTOML_OK;
-    }
-    if (classes > 2 || !(value >= 0 && value <= 1)) {
-        return PA_FAIL(error, PAUTOML_ERR_DATA,
-                       "column \"%s\" (--incumbent) holds %g; it must hold classes or, with two "
-                       "classes, the positive one's probability from 0 to 1",
-                       fit->settings->roles.incumbent, value);
-    }
-    const size_t positive = pautoml_task_positive_class(fit->task);
-    outputs[positive] = value;
-    outputs[1 - positive] = 1 - value;
-    return PAUTOML_OK;
-}
-
-pautoml_status fit_set_incumbent(const struct fit *fit, pautoml_error *error)
-{
-    if (fit->settings->roles.incumbent == NULL) {
-        return PAUTOML_OK;
-    }
-    pautoml_pool *pool = NULL;
-    PA_TRY(pautoml_search_pool(fit->search, &pool, error));
-    size_t count = 0;
-    const uint32_t *rows = pautoml_pool_rows(pool, &count);
-    const size_t outputs = pautoml_task_output_count(fit->task);
-    double *predictions = PA_NEW(double, count *outputs);
-    PA_ALLOCATED(predictions);
-    pautoml_status status = PAUTOML_OK;
-    for (size_t i = 0; i < count && status == PAUTOML_OK; i++) {
-        status = predict_as_incumbent(fit, rows[i], predictions + i * outputs, error);
-    }
-    if (status == PAUTOML_OK) {
-        status = pautoml_pool_set_incumbent(pool, predictions, count * outputs, error);
-    }
-    free(predictions);
-    return status;
 }

@@ -1,16 +1,9 @@
 #include "cli/show/views.h"
 
 #include "base/memory.h"
-#include "base/numeric.h"
 
 enum {
-    MOST_FAMILIAR_METRICS = 8,
-    RESIDUAL_BINS = 24,
-    MOST_CURVE_POINTS = 200,
-    ROWS_SHOWN = 6,
-    COLUMNS_SHOWN = 30,
-    /* A large file keeps the text of only some rows, so that many may have to be looked at. */
-    ROWS_LOOKED_AT = 2000
+    MOST_FAMILIAR_METRICS = 8
 };
 
 struct metric_names familiar_metrics(size_t classes)
@@ -31,8 +24,7 @@ static size_t class_count(const pautoml_segments *segments)
     return pautoml_task_class_count(pautoml_segments_task(segments));
 }
 
-/* One number a validation row, to be freed. */
-static double *segment_predictions(const pautoml_segments *segments, size_t segment)
+double *segment_predictions(const pautoml_segments *segments, size_t segment)
 {
     size_t count = 0;
     pautoml_segments_rows(segments, &count);
@@ -121,7 +113,7 @@ static json_t *side_view(const pautoml_segments *segments, size_t segment, const
     return with_field(segment_view(segments, segment), "words", phrases);
 }
 
-static json_t *description_view(const pautoml_segments *segments, size_t segment)
+json_t *description_view(const pautoml_segments *segments, size_t segment)
 {
     pautoml_buffer *words = NULL;
     if (segment == PAUTOML_NO_SEGMENT) {
@@ -168,137 +160,4 @@ json_t *question_view(const pautoml_interview *interview, size_t asked_before, s
     view = with_field(view, "denominator", text_json(question->denominator));
     view = with_field(view, "questions", json_integer((json_int_t)questions));
     return with_field(view, "settled", json_boolean(pautoml_interview_is_settled(interview)));
-}
-
-static json_t *point_view(const pautoml_segments *segments, size_t segment, const size_t *axes)
-{
-    const double *values = pautoml_segments_values(segments, segment);
-    return values != NULL ? numbers_json((double[]){values[axes[0]], values[axes[1]]}, 2)
-                          : json_null();
-}
-
-json_t *curve_view(const pautoml_segments *segments, size_t segment)
-{
-    size_t axes[2];
-    size_t on_curve[MOST_CURVE_POINTS];
-    size_t count = 0;
-    if (pautoml_segments_curve(segments, segment, axes, on_curve, MOST_CURVE_POINTS, &count,
-                               NULL) != PAUTOML_OK ||
-        count < 2) {
-        return json_null();
-    }
-    json_t *points = json_array();
-    for (size_t i = 0; i < count; i++) {
-        points = with_item(points, point_view(segments, on_curve[i], axes));
-    }
-    return json_pack("{s[ss] so so so}", "axes", pautoml_segments_metric_name(segments, axes[0]),
-                     pautoml_segments_metric_name(segments, axes[1]), "points", points, "choice",
-                     point_view(segments, segment, axes), "incumbent",
-                     point_view(segments, pautoml_segments_incumbent(segments), axes));
-}
-
-static json_t *residuals_view(const pautoml_segments *segments, const pautoml_question *question)
-{
-    double edges[RESIDUAL_BINS + 1];
-    double left[RESIDUAL_BINS];
-    double right[RESIDUAL_BINS];
-    if (pautoml_segments_residuals(segments, question->left, edges, left, RESIDUAL_BINS, NULL) !=
-            PAUTOML_OK ||
-        pautoml_segments_residuals(segments, question->right, edges, right, RESIDUAL_BINS, NULL) !=
-            PAUTOML_OK) {
-        return json_null();
-    }
-    return json_pack("{so so so}", "edges", numbers_json(edges, RESIDUAL_BINS + 1), "left",
-                     numbers_json(left, RESIDUAL_BINS), "right",
-                     numbers_json(right, RESIDUAL_BINS));
-}
-
-/* The file's cells in `row`, or its header for SIZE_MAX, without the target. */
-static json_t *cells_view(const struct training_data *data, size_t row)
-{
-    json_t *cells = json_array();
-    for (size_t c = 0; c < pa_min_size(training_data_column_count(data), COLUMNS_SHOWN); c++) {
-        const char *name = training_data_column_name(data, c);
-        if (strcmp(name, data->target) != 0) {
-            cells = with_item(cells,
-                              text_json(row == SIZE_MAX ? name : training_data_cell(data, row, c)));
-        }
-    }
-    return cells;
-}
-
-static json_t *outcome_view(const pautoml_task *task, double value)
-{
-    return pautoml_task_class_count(task) > 0
-               ? text_json(pautoml_task_class_name(task, (size_t)value))
-               : number_json(value);
-}
-
-static json_t *row_view(const pautoml_task *task, const struct training_data *data, size_t row,
-                        double left, double right)
-{
-    const double truth = pautoml_task_class_count(task) > 0 ? pautoml_task_labels(task)[row]
-                                                            : pautoml_task_targets(task)[row];
-    return json_pack("{so so so so}", "truth", outcome_view(task, truth), "left",
-                     outcome_view(task, left), "right", outcome_view(task, right), "cells",
-                     cells_view(data, row));
-}
-
-/* Up to ROWS_SHOWN positions where the sides differ and the file's text was kept. */
-static size_t find_rows_to_show(const pautoml_segments *segments, const pautoml_question *question,
-                                const struct training_data *data, size_t *positions)
-{
-    size_t count = 0;
-    const uint32_t *rows = pautoml_segments_rows(segments, &count);
-    size_t kept = 0;
-    for (size_t wanted = ROWS_SHOWN; kept < ROWS_SHOWN && wanted <= ROWS_LOOKED_AT; wanted *= 4) {
-        if (pautoml_segments_differing_rows(segments, question->left, question->right, positions,
-                                            wanted, &count, NULL) != PAUTOML_OK) {
-            return 0;
-        }
-        kept = 0;
-        for (size_t i = 0; i < count; i++) {
-            positions[kept] = positions[i];
-            kept += training_data_cell(data, rows[positions[i]], 0) != NULL;
-        }
-    }
-    return pa_min_size(kept, ROWS_SHOWN);
-}
-
-static json_t *differing_rows_view(const pautoml_segments *segments,
-                                   const pautoml_question *question,
-                                   const struct training_data *data)
-{
-    size_t positions[ROWS_LOOKED_AT];
-    size_t count = 0;
-    const uint32_t *rows = pautoml_segments_rows(segments, &count);
-    count = find_rows_to_show(segments, question, data, positions);
-    double *left = segment_predictions(segments, question->left);
-    double *right = segment_predictions(segments, question->right);
-    json_t *view = left != NULL && right != NULL ? json_array() : NULL;
-    for (size_t i = 0; view != NULL && i < count; i++) {
-        const size_t at = positions[i];
-        view = with_item(
-            view, row_view(pautoml_segments_task(segments), data, rows[at], left[at], right[at]));
-    }
-    free(left);
-    free(right);
-    return view;
-}
-
-json_t *with_question_details(json_t *question, const pautoml_interview *interview,
-                              const struct training_data *data)
-{
-    const pautoml_question *open = pautoml_interview_question(interview);
-    const pautoml_segments *segments = pautoml_interview_segments(interview);
-    const size_t choice = pautoml_interview_choice(interview);
-    if (class_count(segments) == 0) {
-        question = with_field(question, "residuals", residuals_view(segments, open));
-    }
-    question = with_field(question, "columns", cells_view(data, SIZE_MAX));
-    question = with_field(question, "rows", differing_rows_view(segments, open, data));
-    question = with_field(question, "curve", curve_view(segments, choice));
-    question = with_field(question, "choice", description_view(segments, choice));
-    return with_field(question, "learned",
-                      preference_view(pautoml_interview_preference(interview)));
 }

@@ -1,6 +1,8 @@
 #include "cli/show/views.h"
 
 #include "base/memory.h"
+#include "cli/notes.h"
+#include "cli/options.h"
 #include "cli/show/terminal.h"
 
 #include <math.h>
@@ -44,10 +46,13 @@ static json_t *estimates_view(const pautoml_solution *solution)
     json_t *view = json_object();
     for (size_t i = 0; i < pautoml_solution_estimate_count(solution); i++) {
         const pautoml_estimate *estimate = pautoml_solution_estimate(solution, i);
+        const char *meaning =
+            metric_meaning(estimate->metric, pautoml_solution_output_count(solution));
         view = with_field(view, estimate->metric,
-                          json_pack("{so so so so}", "value", number_json(estimate->value), "low",
-                                    number_json(estimate->low), "high", number_json(estimate->high),
-                                    "incumbent", number_json(estimate->incumbent)));
+                          json_pack("{ss so so so so}", "meaning", meaning, "value",
+                                    number_json(estimate->value), "low", number_json(estimate->low),
+                                    "high", number_json(estimate->high), "incumbent",
+                                    number_json(estimate->incumbent)));
     }
     return view;
 }
@@ -105,4 +110,48 @@ json_t *solution_view(const pautoml_solution *solution, const pautoml_ranknet *p
     return shares != NULL
                ? with_expected_confusion(view, shares, pautoml_solution_output_count(solution))
                : view;
+}
+
+/* A model of two classes in the words of its questions; null for any other. */
+static json_t *errors_view(const pautoml_solution *solution, const char *positive, double per)
+{
+    const double *shares = pautoml_solution_confusion(solution);
+    if (positive == NULL || shares == NULL || pautoml_solution_output_count(solution) != 2) {
+        return json_null();
+    }
+    const size_t yes = strcmp(pautoml_solution_class_name(solution, 1), positive) == 0;
+    const size_t no = 1 - yes;
+    const double missed = per * shares[2 * yes + no];
+    const struct number_text alarms = count_text(per * shares[2 * no + yes]);
+    return json_sprintf("Per %s rows, it misses %s of %s \"%s\" and raises %s false alarm%s.",
+                        count_text(per).text, count_text(missed).text,
+                        count_text(missed + per * shares[2 * yes + yes]).text, positive,
+                        alarms.text, strcmp(alarms.text, "1") == 0 ? "" : "s");
+}
+
+/* An incumbent that gave only decisions would look far worse by these than it may be. */
+static void drop_incumbent_probabilities(json_t *estimates)
+{
+    const char *metric = NULL;
+    json_t *estimate = NULL;
+    json_object_foreach(estimates, metric, estimate)
+    {
+        if (cli_choice("log_loss|brier|roc_auc|average_precision", metric) != SIZE_MAX) {
+            json_object_set_new(estimate, "incumbent", json_null());
+        }
+    }
+}
+
+json_t *model_view(const pautoml_model *model, const pautoml_ranknet *preference)
+{
+    const pautoml_solution *solution = pautoml_model_solution(model);
+    const char *positive = pautoml_model_note(model, NOTE_POSITIVE_CLASS);
+    json_t *view = solution_view(solution, preference);
+    if (pautoml_model_note(model, NOTE_INCUMBENT_DECIDES) != NULL) {
+        drop_incumbent_probabilities(json_object_get(view, "estimates"));
+    }
+    view = with_field(view, "errors", errors_view(solution, positive, number_at(view, "per")));
+    view = with_field(view, "positive", text_json(positive));
+    view = with_field(view, "prevalence", text_json(pautoml_model_note(model, NOTE_PREVALENCE)));
+    return with_field(view, "limits", text_json(pautoml_model_note(model, NOTE_LIMITS)));
 }

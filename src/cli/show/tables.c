@@ -3,11 +3,14 @@
 #include "cli/show/terminal.h"
 
 #include <math.h>
+#include <string.h>
 
 enum {
     WIDEST_LABEL = 22,
     WIDEST_KEY = 40,
-    NUMBER_WIDTH = 9
+    NUMBER_WIDTH = 9,
+    VALUE_WIDTH = 8,
+    LONGEST_MEANING = 33
 };
 
 static int label_width(const json_t *labels)
@@ -88,22 +91,50 @@ void print_confusion(FILE *out, const json_t *labels, const json_t *confusion)
     }
 }
 
+static int interval_text(char *out, size_t size, const json_t *estimate)
+{
+    const double low = number_at(estimate, "low");
+    const double high = number_at(estimate, "high");
+    return low < high
+               ? snprintf(out, size, "%s to %s", metric_text(low).text, metric_text(high).text)
+               : snprintf(out, size, "%s", "");
+}
+
 static void print_estimates(FILE *out, json_t *estimates)
 {
     const int width = key_width(estimates);
+    int interval_width = (int)strlen("95% interval");
+    bool has_incumbent = false;
+    char interval[2 * sizeof(struct number_text) + 4];
     const char *metric = NULL;
     json_t *estimate = NULL;
     json_object_foreach(estimates, metric, estimate)
     {
+        interval_width =
+            (int)fmax(interval_width, interval_text(interval, sizeof interval, estimate));
+        has_incumbent |= !isnan(number_at(estimate, "incumbent"));
+    }
+    terminal_style(out, STYLE_FAINT);
+    fprintf(out, "  %*s %*s  %-*s%s\n", width, "", VALUE_WIDTH, "expected",
+            has_incumbent ? interval_width : 0, "95% interval", has_incumbent ? "  incumbent" : "");
+    terminal_style(out, STYLE_PLAIN);
+    json_object_foreach(estimates, metric, estimate)
+    {
+        interval_text(interval, sizeof interval, estimate);
         fputs("  ", out);
         print_cell(out, metric, -width);
-        fprintf(out, " %*s", NUMBER_WIDTH, metric_text(number_at(estimate, "value")).text);
-        if (number_at(estimate, "low") <= number_at(estimate, "high")) {
-            fprintf(out, "   (%s to %s)", metric_text(number_at(estimate, "low")).text,
-                    metric_text(number_at(estimate, "high")).text);
+        int column = 2 + width;
+        column += fprintf(out, " %*s  %-*s", VALUE_WIDTH,
+                          metric_text(number_at(estimate, "value")).text, interval_width, interval);
+        if (has_incumbent) {
+            column += fprintf(out, "  %*s", NUMBER_WIDTH,
+                              metric_text(number_at(estimate, "incumbent")).text);
         }
-        if (!isnan(number_at(estimate, "incumbent"))) {
-            fprintf(out, "   incumbent %s", metric_text(number_at(estimate, "incumbent")).text);
+        const char *meaning = text_at(estimate, "meaning");
+        if (*meaning != '\0' && terminal_width(out) - column >= 2 + LONGEST_MEANING) {
+            terminal_style(out, STYLE_FAINT);
+            fprintf(out, "  %s", meaning);
+            terminal_style(out, STYLE_PLAIN);
         }
         fputc('\n', out);
     }
@@ -116,12 +147,15 @@ void print_solution(FILE *out, const json_t *solution)
         print_paragraphs(out, text_at(solution, "learned"), 2);
     }
     print_heading(out, "What the model will do");
+    print_paragraphs(out, text_at(solution, "errors"), 2);
     print_paragraphs(out, text_at(solution, "behaviour"), 2);
+    print_paragraphs(out, text_at(solution, "limits"), 2);
+    print_paragraphs(out, text_at(solution, "prevalence"), 2);
     const json_t *confusion = json_object_get(solution, "confusion");
     if (confusion != NULL) {
-        fprintf(out, "  Of %s new rows, expect:\n", count_text(number_at(solution, "per")).text);
+        fprintf(out, "\n  Of %s new rows, expect:\n", count_text(number_at(solution, "per")).text);
         print_confusion(out, json_object_get(solution, "labels"), confusion);
     }
-    print_heading(out, "Expected on new rows, with 95% intervals");
+    print_heading(out, "Expected on new rows");
     print_estimates(out, json_object_get(solution, "estimates"));
 }

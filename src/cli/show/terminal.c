@@ -1,10 +1,12 @@
 #include "cli/show/terminal.h"
 
+#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
+#include <utf8proc.h>
 
 enum {
     USUAL_WIDTH = 80,
@@ -31,85 +33,100 @@ void terminal_style(FILE *out, enum style style)
     }
 }
 
-static const char *next_character(const char *text)
+struct character {
+    int bytes;
+    int width; /* In columns: 2 for most East Asian letters, 0 for an accent. */
+    bool is_printable;
+};
+
+static struct character character_at(const char *text)
 {
-    do {
-        text++;
-    } while (((unsigned char)*text & 0xC0U) == 0x80U);
-    return text;
+    utf8proc_int32_t code = 0;
+    const utf8proc_ssize_t bytes =
+        utf8proc_iterate((const utf8proc_uint8_t *)text, (utf8proc_ssize_t)strnlen(text, 4), &code);
+    if (bytes <= 0 || utf8proc_category(code) == UTF8PROC_CATEGORY_CC) {
+        return (struct character){bytes > 0 ? (int)bytes : 1, 1, false};
+    }
+    return (struct character){(int)bytes, utf8proc_charwidth(code), true};
 }
 
-static int width_between(const char *start, const char *end)
+int span_width(const char *start, const char *end)
 {
     int width = 0;
-    for (; start < end; start = next_character(start)) {
-        width++;
+    for (; start < end; start += character_at(start).bytes) {
+        width += character_at(start).width;
     }
     return width;
 }
 
 int text_width(const char *text)
 {
-    return width_between(text, text + strlen(text));
+    return span_width(text, text + strlen(text));
 }
 
-static bool is_control(const char *character)
+void print_span(FILE *out, const char *start, const char *end)
 {
-    const unsigned char *bytes = (const unsigned char *)character;
-    return bytes[0] < 0x20U || bytes[0] == 0x7FU || (bytes[0] == 0xC2U && bytes[1] < 0xA0U);
-}
-
-static void print_characters(FILE *out, const char *text, int count)
-{
-    for (; count > 0; count--) {
-        const char *next = next_character(text);
-        if (is_control(text)) {
-            fputc(' ', out);
+    while (start < end) {
+        const struct character character = character_at(start);
+        if (character.is_printable) {
+            fwrite(start, 1, (size_t)character.bytes, out);
         } else {
-            fwrite(text, 1, (size_t)(next - text), out);
+            fputc(' ', out);
         }
-        text = next;
+        start += character.bytes;
     }
 }
 
 void print_text(FILE *out, const char *text)
 {
-    print_characters(out, text, text_width(text));
+    print_span(out, text, text + strlen(text));
+}
+
+/* The end of the longest start of `text` that takes at most `width` columns. */
+static const char *end_of_fit(const char *text, int width)
+{
+    while (*text != '\0' && (width -= character_at(text).width) >= 0) {
+        text += character_at(text).bytes;
+    }
+    return text;
 }
 
 void print_cell(FILE *out, const char *text, int width)
 {
-    const int spare = abs(width) - text_width(text);
-    if (spare < 0) {
-        print_characters(out, text, abs(width) - 1);
-        fputs("…", out);
-        return;
-    }
+    const bool is_cut = text_width(text) > abs(width);
+    const char *end = end_of_fit(text, abs(width) - is_cut);
+    const int spare = abs(width) - span_width(text, end) - is_cut;
     fprintf(out, "%*s", width > 0 ? spare : 0, "");
-    print_text(out, text);
-    fprintf(out, "%*s", width > 0 ? 0 : spare, "");
+    print_span(out, text, end);
+    fprintf(out, "%s%*s", is_cut ? "…" : "", width > 0 ? 0 : spare, "");
+}
+
+const char *end_of_line(const char *text, int width)
+{
+    const char *end = end_of_fit(text, width);
+    const char *newline = memchr(text, '\n', (size_t)(end - text) + 1);
+    if (newline != NULL) {
+        return newline;
+    }
+    const char *space = end;
+    while (*end != '\0' && space > text && *space != ' ') {
+        space--;
+    }
+    return space > text ? space : end;
 }
 
 void print_paragraphs(FILE *out, const char *text, int indent)
 {
     /* Lines in a file stay whole, so that they can be searched. */
-    const double limit =
-        isatty(fileno(out)) ? fmin(terminal_width(out), WIDEST_PARAGRAPH) : INFINITY;
-    int column = 0;
+    const int width = isatty(fileno(out))
+                          ? (int)fmax(fmin(terminal_width(out), WIDEST_PARAGRAPH) - 1 - indent, 2)
+                          : INT_MAX;
     while (*text != '\0') {
-        const char *end = text + strcspn(text, " \n");
-        const int width = width_between(text, end);
-        if (column > 0 && column + 1 + width >= limit) {
-            fputc('\n', out);
-            column = 0;
-        }
-        column += fprintf(out, "%*s", column == 0 ? indent : 1, "") + width;
-        print_characters(out, text, width);
-        text = end + (*end != '\0');
-        if (*end == '\n' || *text == '\0') {
-            fputc('\n', out);
-            column = 0;
-        }
+        const char *end = end_of_line(text, width);
+        fprintf(out, "%*s", indent, "");
+        print_span(out, text, end);
+        fputc('\n', out);
+        text = end + (*end == ' ' || *end == '\n');
     }
 }
 
@@ -130,7 +147,7 @@ struct number_text count_text(double count)
         return result;
     }
     char digits[24];
-    snprintf(digits, sizeof digits, "%.0f", count);
+    snprintf(digits, sizeof digits, "%.0f", round(count));
     char *out = result.text;
     for (const char *digit = digits; *digit != '\0'; digit++) {
         if (digit > digits && strlen(digit) % 3 == 0) {

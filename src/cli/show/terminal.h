@@ -8,7 +8,9 @@
 enum style {
     STYLE_PLAIN = 0,
     STYLE_BOLD = 1,
-    STYLE_FAINT = 2
+    STYLE_FAINT = 2,
+    STYLE_LEFT = 36, /* Cyan and yellow read well on most backgrounds. */
+    STYLE_RIGHT = 33
 };
 
 /* Whether `out` is a terminal that understands escape sequences. */
@@ -18,13 +20,19 @@ int terminal_width(FILE *out);
 /* Does nothing unless `out` is live and NO_COLOR is unset. */
 void terminal_style(FILE *out, enum style style);
 
-/* In characters. */
+/* In columns. */
 int text_width(const char *text);
+int span_width(const char *start, const char *end);
 
 /* Control characters become spaces. */
 void print_text(FILE *out, const char *text);
+void print_span(FILE *out, const char *start, const char *end);
 
-/* Exactly |width| characters, cut if need be. A negative width aligns left, as in printf. */
+/* Where to end the first line of `text` so that it fits `width`, of 2 or more: at a space if it
+ * can. */
+const char *end_of_line(const char *text, int width);
+
+/* Exactly |width| columns, cut if need be. A negative width aligns left, as in printf. */
 void print_cell(FILE *out, const char *text, int width);
 
 /* Each line of `text`, indented, and broken between words to fit the terminal. */
