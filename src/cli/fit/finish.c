@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "cli/ask/interrupt.h"
+#include "cli/matrix/history.h"
 #include "cli/notes.h"
 #include "cli/show/tables.h"
 #include "cli/show/terminal.h"
@@ -91,19 +92,6 @@ static pautoml_status save_preference(const struct fit *fit, pautoml_error *erro
     return pautoml_ranknet_save(fit->learned, fit->settings->save_preference, error);
 }
 
-/* The dataset is named after its file, so that fitting that file again fills in the same row. */
-static pautoml_status append_to_history(const struct fit *fit, pautoml_error *error)
-{
-    char *dataset = NULL;
-    if (asprintf(&dataset, "%s:%s", basename(fit->path), fit->data.target) < 0) {
-        return PA_OUT_OF_MEMORY(error);
-    }
-    const pautoml_status status =
-        pautoml_search_append_to(fit->search, fit->history, dataset, error);
-    free(dataset);
-    return status;
-}
-
 static pautoml_status write_files(const struct fit *fit, const char *report, pautoml_error *error)
 {
     const struct fit_settings *settings = fit->settings;
@@ -119,11 +107,12 @@ static pautoml_status write_files(const struct fit *fit, const char *report, pau
 }
 
 /* Whatever can fail is made in memory before the first file is touched. */
-static pautoml_status write_outputs(const struct fit *fit, pautoml_error *error)
+static pautoml_status write_outputs(struct fit *fit, pautoml_error *error)
 {
     char *report = NULL;
-    if (fit->history != NULL) {
-        PA_TRY(append_to_history(fit, error));
+    if (fit->settings->append_matrix != NULL) {
+        PA_TRY(history_with_search(&fit->history, fit->settings->append_matrix, fit->search,
+                                   fit->path, fit->data.target, error));
     }
     if (fit->settings->report != NULL) {
         PA_TRY(fit_report(&report, fit, fit_report_seconds(fit), error));

@@ -49,11 +49,6 @@ static pautoml_status load_inputs(struct fit *fit, pautoml_error *error)
     if (settings->like != NULL) {
         PA_TRY(preference_load(&fit->hint, settings->like, error));
     }
-    if (settings->append_matrix != NULL) {
-        PA_TRY(access(settings->append_matrix, F_OK) == 0
-                   ? pautoml_matrix_load(&fit->history, settings->append_matrix, error)
-                   : pautoml_matrix_create(&fit->history, error));
-    }
     PA_TRY(training_data_read(&fit->data, fit->path, &settings->reading, &settings->roles, error));
     training_data_report(&fit->data, stderr);
     const double cells =

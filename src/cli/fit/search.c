@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/numeric.h"
 #include "cli/ask/interrupt.h"
+#include "cli/matrix/history.h"
 #include "cli/notes.h"
 #include "cli/show/terminal.h"
 
@@ -15,15 +16,6 @@
 static const double SAVING_SHARE = 0.02;
 static const double SAVING_SECONDS = 0.02;
 static const double REPORT_SHARE = 0.1;
-
-static pautoml_status set_matrix(const struct fit *fit, pautoml_error *error)
-{
-    pautoml_matrix *matrix = NULL;
-    PA_TRY(pautoml_matrix_load(&matrix, fit->settings->matrix, error));
-    const pautoml_status status = pautoml_search_set_matrix(fit->search, matrix, error);
-    pautoml_matrix_free(matrix);
-    return status;
-}
 
 static pautoml_status set_goal(const struct fit *fit, pautoml_error *error)
 {
@@ -78,7 +70,10 @@ static pautoml_status make_search(struct fit *fit, pautoml_error *error)
         PA_TRY(pautoml_search_set_trial_budget(search, settings->trials, error));
     }
     if (settings->matrix != NULL) {
-        PA_TRY(set_matrix(fit, error));
+        PA_TRY(history_guide(search, settings->matrix, error));
+    }
+    if (settings->append_matrix != NULL) {
+        PA_TRY(history_check(settings->append_matrix, fit->task, error));
     }
     PA_TRY(set_goal(fit, error));
     const pautoml_folds *folds = NULL;
