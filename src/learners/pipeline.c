@@ -5,7 +5,6 @@
 
 /* A stage is applied to about this many values at a time, to stay in the cache. */
 #define BLOCK_VALUES 16384
-#define MIN_BLOCK_ROWS 16
 
 enum step {
     ENCODE,
@@ -125,7 +124,7 @@ static pautoml_status apply_stage(float **out, const struct pa_stage *stage,
 {
     float *values = *out = PA_NEW(float, part->count * stage->columns);
     PA_ALLOCATED(values);
-    const size_t block = pa_max_size(BLOCK_VALUES / (stage->columns + 1), MIN_BLOCK_ROWS);
+    const size_t block = pa_padded(BLOCK_VALUES / (stage->columns + 1) + 1);
     struct pa_rows rows = rows_of(work, part);
     for (size_t first = 0; first < part->count; first += block) {
         PA_TRY(pa_check_time(work->job, error));

@@ -169,7 +169,7 @@ static bool factorize(const struct system *s, float penalty, float jitter)
                                    ? penalty / weight_at(s, i)
                                    : jitter * (s->gram[diagonal] + penalty) * sqrtf((float)s->size);
     }
-    return pa_factorize(s->factor, s->size);
+    return pa_factorize_symmetric(s->factor, s->size);
 }
 
 /* Centres that nearly coincide need more jitter. */
@@ -183,7 +183,7 @@ static bool solve(const struct system *s, float penalty)
         jitter *= JITTER_STEP;
     }
     memcpy(s->solution.weights, s->right.weights, s->size * s->right.stride * sizeof(float));
-    pa_solve(s->factor, s->size, s->solution.weights, s->width, s->solution.stride);
+    pa_solve_factored(s->factor, s->size, s->solution.weights, s->width, s->solution.stride);
     return true;
 }
 

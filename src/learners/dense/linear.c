@@ -101,7 +101,7 @@ static pautoml_status prepare_preconditioner(struct regression *r, pautoml_error
         r->factor[i * stride + i] +=
             r->penalties[i] + (float)(JITTER * (double)training->features.rows);
     }
-    if (!pa_factorize(r->factor, size)) {
+    if (!pa_factorize_symmetric(r->factor, size)) {
         free(r->factor);
         r->factor = NULL;
     }
@@ -114,7 +114,7 @@ static void precondition(void *data, float *vector)
     const struct regression *r = data;
     const size_t outputs = r->layer.outputs;
     if (r->factor != NULL) {
-        pa_solve(r->factor, r->layer.inputs + 1, vector, outputs, outputs);
+        pa_solve_factored(r->factor, r->layer.inputs + 1, vector, outputs, outputs);
         return;
     }
     const float diagonal = curvature(r->fit->training) * (float)r->fit->training->features.rows;

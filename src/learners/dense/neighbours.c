@@ -4,8 +4,7 @@
 #include "base/numeric.h"
 #include "learners/dense/family.h"
 #include "learners/dense/kernel.h"
-
-#define MAX_NEIGHBOURS 64
+#include "learners/dense/nearest.h"
 
 /* A longer table is sampled, so that the model stays small and quick. */
 #define MAX_STORED_ROWS 16384
@@ -25,11 +24,6 @@ struct neighbours {
     float *prior; /* [outputs] */
 };
 
-struct neighbour {
-    float distance; /* Squared. */
-    uint32_t row;
-};
-
 static void free_neighbours(void *model)
 {
     struct neighbours *n = model;
@@ -44,62 +38,8 @@ static void free_neighbours(void *model)
 
 /* ---- Searching ---- */
 
-/* `nearest` is in rising order, and its last entry is dropped. Ties keep the earlier row. */
-static inline void insert(struct neighbour *nearest, size_t count, struct neighbour found)
-{
-    size_t at = count - 1;
-    for (; at > 0 && nearest[at - 1].distance > found.distance; at--) {
-        nearest[at] = nearest[at - 1];
-    }
-    nearest[at] = found;
-}
-
-/* Cuts the rows into at least `count` groups. No nearest row is beyond the furthest of their
- * minima, which rules out most of the others before any is sorted. */
-static inline float distance_bound(const float *distances, size_t rows, size_t count)
-{
-    const size_t groups = pa_padded(count);
-    float minima[MAX_NEIGHBOURS];
-    for (size_t g = 0; g < groups; g++) {
-        minima[g] = INFINITY;
-    }
-    for (size_t first = 0; first + groups <= rows; first += groups) {
-        for (size_t g = 0; g < groups; g++) {
-            minima[g] = distances[first + g] < minima[g] ? distances[first + g] : minima[g];
-        }
-    }
-    float bound = -INFINITY;
-    for (size_t g = 0; g < groups; g++) {
-        bound = minima[g] > bound ? minima[g] : bound;
-    }
-    return nextafterf(bound, INFINITY);
-}
-
-PA_VECTORIZED static void find_nearest(struct neighbour *nearest, size_t count,
-                                       const float *distances, size_t rows)
-{
-    const float bound = distance_bound(distances, rows, count);
-    for (size_t i = 0; i < count; i++) {
-        nearest[i] = (struct neighbour){bound, 0};
-    }
-    for (size_t first = 0; first < rows; first += PA_LANES) {
-        const float worst = nearest[count - 1].distance;
-        unsigned closer = 0;
-#pragma omp simd reduction(| : closer)
-        for (unsigned lane = 0; lane < PA_LANES; lane++) {
-            closer |= (unsigned)(distances[first + lane] < worst) << lane;
-        }
-        for (; closer != 0; closer &= closer - 1) {
-            const size_t row = first + (size_t)__builtin_ctz(closer);
-            if (row < rows && distances[row] < nearest[count - 1].distance) {
-                insert(nearest, count, (struct neighbour){distances[row], (uint32_t)row});
-            }
-        }
-    }
-}
-
 /* Fills [rows][count]. `job` may be NULL. */
-static pautoml_status search(struct neighbour *nearest, size_t count,
+static pautoml_status search(struct pa_neighbour *nearest, size_t count,
                              const struct pa_anchors *stored, const struct pa_features *features,
                              const pautoml_job *job, pautoml_error *error)
 {
@@ -111,8 +51,8 @@ static pautoml_status search(struct neighbour *nearest, size_t count,
         const size_t rows = pa_min_size(BLOCK_ROWS, features->rows - first);
         pa_anchors_measure(stored, features->values + first * features->columns, rows, distances);
         for (size_t i = 0; i < rows; i++) {
-            find_nearest(nearest + (first + i) * count, count, distances + i * layer->stride,
-                         layer->outputs);
+            pa_find_nearest(nearest + (first + i) * count, count, distances + i * layer->stride,
+                            layer->outputs);
         }
         status = pa_check_time(job, error);
     }
@@ -120,7 +60,7 @@ static pautoml_status search(struct neighbour *nearest, size_t count,
     return status;
 }
 
-static void vote(const struct neighbours *n, const struct neighbour *nearest, float *prediction)
+static void vote(const struct neighbours *n, const struct pa_neighbour *nearest, float *prediction)
 {
     const float reach = sqrtf(fmaxf(nearest[n->count - 1].distance, 0));
     float total = 0;
@@ -145,7 +85,7 @@ static pautoml_status predict(const void *model, const struct pa_features *featu
                               float *predictions, pautoml_error *error)
 {
     const struct neighbours *n = model;
-    struct neighbour *nearest = PA_NEW(struct neighbour, features->rows * n->count);
+    struct pa_neighbour *nearest = PA_NEW(struct pa_neighbour, features->rows * n->count);
     PA_ALLOCATED(nearest);
     const pautoml_status status = search(nearest, n->count, &n->rows, features, NULL, error);
     for (size_t row = 0; status == PAUTOML_OK && row < features->rows; row++) {
@@ -184,7 +124,7 @@ static pautoml_status store(struct neighbours **out, const struct pa_fit *fit, s
 {
     const struct pa_features *features = &fit->training->features;
     const size_t room = pa_min_size(MAX_STORED_ROWS, MAX_STORED_VALUES / features->columns);
-    const size_t count = pa_min_size(features->rows, pa_max_size(room, 4 * MAX_NEIGHBOURS));
+    const size_t count = pa_min_size(features->rows, pa_max_size(room, 4 * PA_MAX_NEIGHBOURS));
     struct neighbours *n = *out = PA_NEW(struct neighbours, 1);
     PA_ALLOCATED(n);
     float *metric = NULL;
@@ -203,7 +143,7 @@ static pautoml_status store(struct neighbours **out, const struct pa_fit *fit, s
 
 static size_t most_neighbours(const struct neighbours *n)
 {
-    return pa_min_size(MAX_NEIGHBOURS, n->rows.layer.outputs);
+    return pa_min_size(PA_MAX_NEIGHBOURS, n->rows.layer.outputs);
 }
 
 static pautoml_status build_search(void **item, size_t *bytes, const struct pa_fit *fit,
@@ -211,7 +151,7 @@ static pautoml_status build_search(void **item, size_t *bytes, const struct pa_f
 {
     const struct pa_features *features = &fit->validation->features;
     struct neighbours *n = NULL;
-    struct neighbour *nearest = PA_NEW(struct neighbour, features->rows * MAX_NEIGHBOURS);
+    struct pa_neighbour *nearest = PA_NEW(struct pa_neighbour, features->rows * PA_MAX_NEIGHBOURS);
     PA_ALLOCATED(nearest);
     pautoml_status status = store(&n, fit, rounds, error);
     if (status == PAUTOML_OK) {
@@ -223,7 +163,7 @@ static pautoml_status build_search(void **item, size_t *bytes, const struct pa_f
         return status;
     }
     *item = nearest;
-    *bytes = features->rows * MAX_NEIGHBOURS * sizeof *nearest;
+    *bytes = features->rows * PA_MAX_NEIGHBOURS * sizeof *nearest;
     return PAUTOML_OK;
 }
 
@@ -241,7 +181,7 @@ static pautoml_status fit_neighbours(void **model, struct pa_fit *fit, pautoml_e
 
     const void *item = NULL;
     PA_TRY(pa_shared_get(&item, fit, &search_kind, rounds, error));
-    const struct neighbour *nearest = item;
+    const struct pa_neighbour *nearest = item;
     for (size_t row = 0; row < fit->validation->features.rows; row++) {
         vote(n, nearest + row * most_neighbours(n), fit->predictions + row * n->outputs);
     }
@@ -291,7 +231,7 @@ static pautoml_status read_neighbours(void **model, pautoml_reader *reader, size
 static const char *const votes[] = {"distance", "equal", NULL};
 
 static const struct pa_parameter parameters[] = {
-    {"neighbours.count", 1, MAX_NEIGHBOURS, 12, PAUTOML_SCALE_LOG, true, NULL},
+    {"neighbours.count", 1, PA_MAX_NEIGHBOURS, 12, PAUTOML_SCALE_LOG, true, NULL},
     {.key = "neighbours.votes", .choices = votes},
     {"neighbours.rounds", 0, 2, 0, PAUTOML_SCALE_LINEAR, true, NULL},
 };

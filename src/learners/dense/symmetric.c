@@ -28,7 +28,7 @@ void pa_add_gram(float *matrix, size_t size, const float *block, size_t rows)
 }
 
 /* A row-major upper triangle is a column-major lower one, which LAPACK takes without a copy. */
-bool pa_factorize(float *matrix, size_t size)
+bool pa_factorize_symmetric(float *matrix, size_t size)
 {
     pautoml_blas_enter();
     const lapack_int failure = LAPACKE_spotrf_work(LAPACK_COL_MAJOR, 'L', (lapack_int)size, matrix,
@@ -37,7 +37,7 @@ bool pa_factorize(float *matrix, size_t size)
     return failure == 0;
 }
 
-void pa_solve(const float *factor, size_t size, float *right, size_t count, size_t stride)
+void pa_solve_factored(const float *factor, size_t size, float *right, size_t count, size_t stride)
 {
     const enum CBLAS_TRANSPOSE passes[] = {CblasTrans, CblasNoTrans};
     const int n = (int)size;

@@ -10,10 +10,10 @@
 void pa_add_gram(float *matrix, size_t size, const float *block, size_t rows);
 
 /* Replaces A by the upper triangular U with A = U'U. False if A is not positive definite. */
-bool pa_factorize(float *matrix, size_t size);
+bool pa_factorize_symmetric(float *matrix, size_t size);
 
 /* Replaces the [size][count] matrix B by the solution of U'U X = B. */
-void pa_solve(const float *factor, size_t size, float *right, size_t count, size_t stride);
+void pa_solve_factored(const float *factor, size_t size, float *right, size_t count, size_t stride);
 
 /* Replaces U by its inverse. */
 void pa_invert_factor(float *factor, size_t size);

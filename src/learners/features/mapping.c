@@ -6,6 +6,7 @@
 
 /* Squaring this still fits a float. */
 #define LARGEST_SQUASHED 1e9F
+#define STRIP_ROWS 16
 #define WORDS_IN(type) (sizeof(type) / sizeof(uint32_t))
 
 pautoml_status pa_mapping_add(struct pa_mapping *mapping, struct pa_output output,
@@ -37,13 +38,11 @@ static float interpolate(const struct pa_curve *curve, float value)
     return curve->values[low] + share * (curve->values[low + 1] - curve->values[low]);
 }
 
-static inline float map(const struct pa_output *output, const struct pa_curve *curve, float value)
+static inline float map(uint32_t shape, const struct pa_output *output,
+                        const struct pa_curve *curve, float value)
 {
-    if (isnan(value)) {
-        return output->fill;
-    }
     const float z = (value - output->centre) * output->scale;
-    switch (output->shape) {
+    switch (shape) {
     case PA_SHAPE_CLIP:
         return clip(z, output->limit);
     case PA_SHAPE_SQUASH: {
@@ -61,19 +60,58 @@ static inline float map(const struct pa_output *output, const struct pa_curve *c
     }
 }
 
-void pa_mapping_apply(const struct pa_mapping *mapping, const struct pa_features *input,
-                      float *values)
+/* `shape` is a constant once inlined, so the loop has no branch. */
+static inline void map_strip(uint32_t shape, const struct pa_output *output, const float *in,
+                             float *out)
+{
+#pragma omp simd
+    for (size_t i = 0; i < STRIP_ROWS; i++) {
+        const float mapped = map(shape, output, NULL, in[i]);
+        out[i] = isnan(in[i]) ? output->fill : mapped;
+    }
+}
+
+PA_VECTORIZED static void apply_to_strip(const struct pa_mapping *mapping, const float *input,
+                                         size_t columns, size_t rows, float *values)
 {
     const struct pa_curve *curve = mapping->curves;
+    float in[STRIP_ROWS] = {0};
+    float out[STRIP_ROWS];
     for (size_t i = 0; i < mapping->count; i++) {
         const struct pa_output output = mapping->outputs[i];
-        for (size_t row = 0; row < input->rows; row++) {
-            values[row * mapping->count + i] =
-                map(&output, curve, input->values[row * input->columns + output.input]);
+        if (i == 0 || output.input != mapping->outputs[i - 1].input) {
+            for (size_t row = 0; row < rows; row++) {
+                in[row] = input[row * columns + output.input];
+            }
+        }
+        if (rows == STRIP_ROWS && output.shape == PA_SHAPE_CLIP) {
+            map_strip(PA_SHAPE_CLIP, &output, in, out);
+        } else if (rows == STRIP_ROWS && output.shape == PA_SHAPE_SQUASH) {
+            map_strip(PA_SHAPE_SQUASH, &output, in, out);
+        } else if (rows == STRIP_ROWS && output.shape == PA_SHAPE_EQUALS) {
+            map_strip(PA_SHAPE_EQUALS, &output, in, out);
+        } else {
+            for (size_t row = 0; row < rows; row++) {
+                out[row] =
+                    isnan(in[row]) ? output.fill : map(output.shape, &output, curve, in[row]);
+            }
+        }
+        for (size_t row = 0; row < rows; row++) {
+            values[row * mapping->count + i] = out[row];
         }
         if (output.shape == PA_SHAPE_CURVE) {
             curve++;
         }
+    }
+}
+
+void pa_mapping_apply(const struct pa_mapping *mapping, const struct pa_features *input,
+                      float *values)
+{
+    for (size_t first = 0; first < input->rows; first += STRIP_ROWS) {
+        apply_to_strip(mapping, input->values + first * input->columns, input->columns,
+                       pa_min_size(STRIP_ROWS, input->rows - first),
+                       values + first * mapping->count);
     }
 }
 
