@@ -47,25 +47,31 @@ PA_VECTORIZED static void fit_noise(struct pa_gaussian *gaussian, const struct p
     const size_t rank = gaussian->rank;
     const double rows = (double)grid->rows;
     double *noise = gaussian->noise;
+    double level_energy = 0;
     for (size_t i = 0; i < grid->rows; i++) {
         const double *cells = grid->cells + i * grid->columns;
+        double sum = 0;
+#pragma omp simd reduction(+ : sum)
         for (size_t j = 0; j < grid->columns; j++) {
             noise[j] += cells[j] * cells[j] / rows;
+            sum += cells[j];
         }
+        level_energy += pow(sum / (double)grid->columns, 2) / rows;
     }
     double energy = 0;
     for (size_t j = 0; j < grid->columns; j++) {
         energy += noise[j] / (double)grid->columns;
     }
     least_noise = fmax(least_noise, SMALLEST_NOISE * (energy > 0 ? energy : 1));
-    /* With hardly more rows than components, a small residual says nothing of a new row's. */
+    /* With hardly more rows than components, a small residual says nothing of a new row's, so a
+     * share of the variance within rows is added. */
     const double spare_rows = rows - (double)rank;
-    const double unseen = 0.25 * exp2(-spare_rows);
+    const double unseen = 0.25 * exp2(-spare_rows) * (energy - level_energy);
     for (size_t j = 0; j < grid->columns; j++) {
         const double mean = pa_dot(gaussian->loadings + j * rank, gaussian->mean, rank);
         const double variance = latent_variance(gaussian, gaussian->covariance, j);
         const double residual = noise[j] - variance - (1 - 1 / (rows * rows)) * mean * mean;
-        noise[j] = fmax(residual * rows / fmax(spare_rows, 1) + unseen * variance, least_noise);
+        noise[j] = fmax(residual * rows / fmax(spare_rows, 1) + unseen, least_noise);
     }
 }
 

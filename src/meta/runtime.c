@@ -11,7 +11,7 @@
 enum {
     TERMS = 8,
     MISS_RANK = 12,
-    CENSORED_REFITS = 3
+    CENSORED_REFITS = 2
 };
 
 static const double SHORTEST_SECONDS = 1e-6;
@@ -79,7 +79,7 @@ static bool read_timings(struct timings *timings, const struct pa_shape_scale *s
 }
 
 PA_VECTORIZED static void accumulate(struct normal_equations *equations,
-                                     const struct timings *timings)
+                                     const struct timings *timings, bool with_time_outs)
 {
     const struct pa_grid *grid = &timings->log_seconds;
     for (size_t i = 0; i < grid->rows; i++) {
@@ -90,7 +90,7 @@ PA_VECTORIZED static void accumulate(struct normal_equations *equations,
         }
         for (size_t j = 0; j < grid->columns; j++) {
             const double value = grid->cells[i * grid->columns + j];
-            if (!isnan(value)) {
+            if (!isnan(value) && (with_time_outs || !timings->timed_out[i * grid->columns + j])) {
                 pa_add_scaled(equations[j].gram, 1, outer, PA_COUNT_OF(outer));
                 pa_add_scaled(equations[j].moments, value, terms, TERMS);
             }
@@ -111,12 +111,12 @@ static void solve_towards(struct normal_equations equations, const double *centr
 }
 
 static pautoml_status regress(double *coefficients, const struct timings *timings,
-                              pautoml_error *error)
+                              bool with_time_outs, pautoml_error *error)
 {
     const size_t columns = timings->log_seconds.columns;
     struct normal_equations *equations = PA_NEW(struct normal_equations, columns);
     PA_ALLOCATED(equations);
-    accumulate(equations, timings);
+    accumulate(equations, timings, with_time_outs);
     struct normal_equations pooled = {0};
     for (size_t j = 0; j < columns; j++) {
         pa_add_scaled(pooled.gram, 1, equations[j].gram, PA_COUNT_OF(pooled.gram));
@@ -177,10 +177,11 @@ static pautoml_status fit_timings(struct pa_runtime *runtime, struct timings *ti
     runtime->columns = grid->columns;
     runtime->coefficients = PA_NEW(double, (grid->columns * TERMS));
     PA_ALLOCATED(runtime->coefficients);
-    PA_TRY(regress(runtime->coefficients, timings, error));
+    /* Time-outs sit at their limit, so they would flatten a first fit for good. */
+    PA_TRY(regress(runtime->coefficients, timings, false, error));
     for (int refit = 0; censored && refit < CENSORED_REFITS; refit++) {
         raise_time_outs(timings, runtime->coefficients);
-        PA_TRY(regress(runtime->coefficients, timings, error));
+        PA_TRY(regress(runtime->coefficients, timings, true, error));
     }
     keep_misses(timings, runtime->coefficients);
     const size_t rank = pa_min_size(MISS_RANK, pa_min_size(grid->rows, grid->columns));
