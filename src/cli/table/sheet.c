@@ -55,8 +55,6 @@ static pautoml_status parse_options(struct sheet *sheet, const struct read_optio
     }
     if (options->date_order != NULL) {
         sheet->order = date_order_named(options->date_order);
-        PA_REQUIRE(sheet->order != ORDER_UNKNOWN, "--date-order is \"%s\"; give dmy, mdy or ymd",
-                   options->date_order);
     }
     return split_list(&sheet->missing, options->missing) ? PAUTOML_OK : PA_OUT_OF_MEMORY(error);
 }
