@@ -74,6 +74,20 @@ PAUTOML_API pautoml_status pautoml_automl_importance(pautoml_automl *automl, dou
                                                      double *rises, size_t count,
                                                      pautoml_error *error);
 
+/**
+ * Does a job of a search in another process, whose table and task equal this one's. It fills the
+ * job's costs and `validation_count * outputs` predictions, and `*out` is the trained model.
+ * Several threads may call it at once.
+ */
+PAUTOML_API pautoml_status pautoml_automl_train(pautoml_buffer **out, pautoml_automl *automl,
+                                                pautoml_job *job, double *predictions,
+                                                pautoml_error *error);
+
+/** Turns a model from `pautoml_automl_train` into a token, which must go to `pautoml_search_tell`.
+ */
+PAUTOML_API pautoml_status pautoml_automl_adopt(pautoml_automl *automl, const void *bytes,
+                                                size_t size, uint64_t *model, pautoml_error *error);
+
 PAUTOML_API void pautoml_model_free(pautoml_model *model);
 
 /** Borrowed: class names, members, the decision rule and the expected metrics. */

@@ -107,3 +107,16 @@ pautoml_status pa_trainer_attach(struct pa_trainer *trainer, pautoml_search *sea
 {
     return pautoml_search_set_trainer(search, fit_job, predict_job, release_member, trainer, error);
 }
+
+pautoml_status pa_trainer_perform(struct pa_member **out, struct pa_trainer *trainer,
+                                  pautoml_job *job, double *predictions, pautoml_error *error)
+{
+    uint64_t token = 0;
+    pautoml_error failure = {0};
+    if (fit_job(trainer, job, &token, &failure) != PAUTOML_DONE) {
+        return pautoml_error_set(error, failure.status, failure.message);
+    }
+    predict_job(trainer, job, token, predictions, error);
+    *out = pa_member_of_token(token);
+    return PAUTOML_OK;
+}

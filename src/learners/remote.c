@@ -1,0 +1,67 @@
+/* Training a job in one process for a search in another. A member travels as an ensemble of one. */
+#include "base/error.h"
+#include "learners/automl.h"
+#include "learners/ensemble.h"
+
+static pautoml_status pack(pautoml_writer *writer, const void *ensemble, pautoml_error *error)
+{
+    (void)error;
+    pa_ensemble_write(ensemble, writer);
+    return PAUTOML_OK;
+}
+
+pautoml_status pautoml_automl_train(pautoml_buffer **out, pautoml_automl *automl, pautoml_job *job,
+                                    double *predictions, pautoml_error *error)
+{
+    PA_CLEAR_OUT(out);
+    PA_NOT_NULL(automl);
+    PA_NOT_NULL(job);
+    PA_REQUIRE(predictions != NULL || job->validation_count == 0, "`predictions` is NULL");
+    const pautoml_task *task = automl->trainer.dataset.task;
+    const size_t rows = pautoml_task_row_count(task);
+    bool fits = job->outputs == pautoml_task_output_count(task) && job->training_count > 0;
+    for (size_t i = 0; i < job->training_count + job->validation_count; i++) {
+        fits &= (i < job->training_count ? job->training[i]
+                                         : job->validation[i - job->training_count]) < rows;
+    }
+    if (!fits) {
+        return PA_FAIL(error, PAUTOML_ERR_MISMATCH,
+                       "the job is of a task with other rows or classes than this one");
+    }
+    struct pa_member *member = NULL;
+    PA_TRY(pa_trainer_perform(&member, &automl->trainer, job, predictions, error));
+    struct pa_ensemble alone = {0};
+    pautoml_status status = pa_ensemble_add(&alone, member, error);
+    if (status == PAUTOML_OK) {
+        status = pautoml_archive_pack(out, PAUTOML_FILE_MODEL, pack, &alone, error);
+    }
+    pa_ensemble_clear(&alone);
+    pa_member_release(member);
+    return status;
+}
+
+struct arrival {
+    const struct pa_dataset *dataset;
+    struct pa_ensemble alone;
+};
+
+static pautoml_status unpack(pautoml_reader *reader, void *object, pautoml_error *error)
+{
+    struct arrival *arrival = object;
+    return pa_ensemble_read(&arrival->alone, reader, arrival->dataset->schema, 1,
+                            pautoml_task_output_count(arrival->dataset->task), error);
+}
+
+pautoml_status pautoml_automl_adopt(pautoml_automl *automl, const void *bytes, size_t size,
+                                    uint64_t *model, pautoml_error *error)
+{
+    PA_NOT_NULL(automl);
+    PA_NOT_NULL(model);
+    struct arrival arrival = {.dataset = &automl->trainer.dataset};
+    const pautoml_status status =
+        pautoml_archive_unpack(bytes, size, PAUTOML_FILE_MODEL, unpack, &arrival, error);
+    *model =
+        status == PAUTOML_OK ? (uintptr_t)pa_member_retain(arrival.alone.members[0].member) : 0;
+    pa_ensemble_clear(&arrival.alone);
+    return status;
+}
