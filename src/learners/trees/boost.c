@@ -105,7 +105,10 @@ static pautoml_status add_tree(struct booster *booster, pautoml_error *error)
         PA_TRY(pa_gradients_make_leaf(&booster->gradients, &grower->draft[bud->node], bud->rows,
                                       bud->count, grower->scanner.l2, error));
     }
-    PA_TRY(pa_trees_add(trees, grower->draft, 2 * grower->bud_count - 1, error));
+    PA_TRY(grower->oblivious
+               ? pa_trees_add_oblivious(trees, grower->levels, grower->depth, grower->draft,
+                                        grower->cells, error)
+               : pa_trees_add(trees, grower->draft, 2 * grower->bud_count - 1, error));
     pa_trees_accumulate(trees, trees->count - 1, &booster->view.source->training,
                         booster->gradients.sums);
     pa_trees_accumulate(trees, trees->count - 1, &booster->validation, booster->validation_sums);
@@ -125,6 +128,8 @@ static pautoml_status prepare_model(struct booster *booster, pautoml_error *erro
     struct pa_trees *trees = booster->trees;
     trees->logits = trees->outputs > 1;
     trees->vector_leaves = trees->outputs > 2;
+    trees->oblivious = pa_second_choice(booster->fit, &parameters[GROWTH]);
+    trees->dropped_bytes = 2; /* Later trees make up for the rounding. */
     trees->scale = (float)setting(booster, RATE);
     if (trees->vector_leaves) {
         trees->scale *= PA_MAX_STEP / PA_LEAF_UNITS;
@@ -149,7 +154,7 @@ static pautoml_status prepare_grower(struct booster *booster, const struct pa_bi
         .job = booster->fit->job,
         .max_leaves = (size_t)setting(booster, LEAVES),
         .max_depth = (size_t)setting(booster, DEPTH),
-        .oblivious = pa_second_choice(booster->fit, &parameters[GROWTH])};
+        .oblivious = booster->trees->oblivious};
     if (grower->oblivious) {
         grower->max_depth = pa_min_size(grower->max_depth, lround(log2(grower->max_leaves)));
         grower->max_leaves = (size_t)1 << grower->max_depth;

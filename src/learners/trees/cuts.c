@@ -4,9 +4,10 @@
 #include "base/memory.h"
 #include "base/numeric.h"
 #include "learners/trees/vectors.h"
+#include "learners/trees/wide.h"
 
-/* Up to here, comparing with every edge in vectors beats a binary search. */
-#define FEW_EDGES 48
+/* Rows that are encoded together. A multiple of PA_ROW_BLOCK. */
+#define STRETCH 512
 
 void pa_cuts_clear(struct pa_cuts *cuts)
 {
@@ -15,51 +16,21 @@ void pa_cuts_clear(struct pa_cuts *cuts)
     free(cuts->edges);
 }
 
-PA_INLINE void count_edges(int32_t *below, const float *values, const float *edges, size_t count)
+static void encode_stretch(const struct pa_codes *out, const struct pa_cuts *cuts,
+                           const struct pa_features *features, size_t first)
 {
-    for (size_t edge = 0; edge < count; edge++) {
-#pragma omp simd
-        for (size_t i = 0; i < PA_ROW_BLOCK; i++) {
-            below[i] += edges[edge] <= values[i];
-        }
-    }
-}
-
-/* The rows search in step, without branches, so that their loads overlap. */
-PA_INLINE void search_edges(int32_t *below, const float *values, const float *edges, size_t count)
-{
-    for (int32_t open = (int32_t)count + 1; open > 1; open -= open / 2) {
-        const int32_t half = open / 2;
-#pragma omp simd
-        for (size_t i = 0; i < PA_ROW_BLOCK; i++) {
-            below[i] += half & -(int32_t)(edges[below[i] + half - 1] <= values[i]);
-        }
-    }
-}
-
-PA_VECTORIZED static void encode_block(const struct pa_codes *out, const struct pa_cuts *cuts,
-                                       const struct pa_features *features, size_t first)
-{
-    const size_t rows = pa_min_size(PA_ROW_BLOCK, features->rows - first);
-    float values[PA_ROW_BLOCK] = {0};
+    const size_t rows = pa_min_size(STRETCH, features->rows - first);
+    const size_t stride = features->columns;
+    float values[STRETCH] = {0};
     for (size_t feature = 0; feature < cuts->count; feature++) {
-        const float *column = &features->values[first * features->columns + cuts->columns[feature]];
+        const float *column = &features->values[first * stride + cuts->columns[feature]];
+#pragma GCC unroll 8
         for (size_t i = 0; i < rows; i++) {
-            values[i] = column[i * features->columns];
+            values[i] = column[i * stride];
         }
-        int32_t below[PA_ROW_BLOCK] = {0};
-        const float *edges = &cuts->edges[cuts->starts[feature]];
-        const size_t count = pa_edge_count(cuts, feature);
-        if (count <= FEW_EDGES) {
-            count_edges(below, values, edges, count);
-        } else {
-            search_edges(below, values, edges, count);
-        }
-        uint8_t *codes = &out->codes[feature * out->stride + first];
-#pragma omp simd
-        for (size_t i = 0; i < PA_ROW_BLOCK; i++) {
-            codes[i] = isnan(values[i]) ? PA_MISSING_CODE : (uint8_t)(below[i] + 1);
-        }
+        pa_encode_values(&out->codes[feature * out->stride + first], values,
+                         pa_round_up(rows, PA_ROW_BLOCK), &cuts->edges[cuts->starts[feature]],
+                         pa_edge_count(cuts, feature));
     }
 }
 
@@ -71,11 +42,11 @@ pautoml_status pa_cuts_encode(struct pa_codes *out, const struct pa_cuts *cuts,
     out->stride = pa_round_up(features->rows, PA_ROW_BLOCK);
     out->codes = pa_alloc(cuts->count, out->stride);
     PA_ALLOCATED(out->codes);
-    for (size_t first = 0; first < features->rows; first += PA_ROW_BLOCK) {
+    for (size_t first = 0; first < features->rows; first += STRETCH) {
         if (job != NULL) {
             PA_TRY(pa_check_time(job, error));
         }
-        encode_block(out, cuts, features, first);
+        encode_stretch(out, cuts, features, first);
     }
     return PAUTOML_OK;
 }

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/numeric.h"
+#include "learners/trees/wide.h"
 
 /* Rows, or trees, that are followed at once. A multiple of PA_ROW_BLOCK. */
 #define LANES 512
@@ -12,126 +13,194 @@
 /* Fewer rows than this are taken one at a time. */
 #define MIN_BATCH 8
 
+/* The most leaves that one byte can number. */
+#define MAX_SWEPT_LEAVES 256
+
+/* Some rows' codes. */
+struct block {
+    const uint8_t *codes;
+    size_t stride;
+    size_t rows;
+};
+
 /* Applies every split of a small tree to every row, in vectors of one byte a row. */
-PA_INLINE void sweep(uint32_t *at, size_t rows, const struct pa_node *nodes, uint32_t root,
-                     uint32_t end, const uint8_t *codes, size_t stride)
+PA_INLINE void sweep(uint8_t *restrict places, const struct pa_node *splits, size_t count,
+                     bool oblivious, struct block block)
 {
-    _Alignas(PA_ROW_BLOCK) uint8_t places[LANES] = {0};
-    for (uint32_t index = root; index < end; index++) {
-        const struct pa_node node = nodes[index];
-        if (node.span == PA_LEAF) {
-            continue;
-        }
-        const uint8_t here = (uint8_t)(index - root);
-        const uint8_t left = (uint8_t)(node.left - root);
-        const uint8_t right = left + 1;
-        const uint8_t *column = &codes[node.feature * stride];
-        for (size_t first = 0; first < rows; first += PA_ROW_BLOCK) {
+    memset(places, 0, LANES);
+    for (size_t index = 0; index < count; index++) {
+        const struct pa_node split = splits[index];
+        const uint8_t from = (uint8_t)split.from;
+        const uint8_t to = (uint8_t)split.to;
+        const uint8_t bit = oblivious ? (uint8_t)(1U << index) : 0;
+        const uint8_t *column = &block.codes[split.feature * block.stride];
+        for (size_t first = 0; first < block.rows; first += PA_ROW_BLOCK) {
 #pragma omp simd
             for (size_t i = 0; i < PA_ROW_BLOCK; i++) {
-                const uint8_t child = pa_goes_right(node, column[first + i]) ? right : left;
                 const uint8_t place = places[first + i];
-                places[first + i] = place == here ? child : place;
+                const uint8_t moved = oblivious ? place | bit : (place == from ? to : place);
+                places[first + i] = pa_goes_right(split, column[first + i]) ? moved : place;
             }
         }
     }
-    for (size_t i = 0; i < rows; i++) {
-        at[i] = root + places[i];
-    }
 }
 
-/* Moves each lane from its node in `at` down to a leaf, a level at a time so that loads overlap.
- * Lane `i` reads row `i * row_step`. */
-PA_INLINE void walk(uint32_t *at, size_t lanes, const struct pa_node *nodes, const uint8_t *codes,
-                    size_t stride, size_t row_step)
+/* One row in one tree: its next split, and where its codes and its answer are. */
+struct walker {
+    uint32_t split;
+    uint32_t lane;
+};
+
+/* Takes each walker down to a leaf, a level at a time so that loads overlap. Lane `i` reads row
+ * `i * row_step`, and leaves the number of its leaf in `places[i]`. */
+PA_INLINE void walk(uint16_t *restrict places, struct walker *restrict walkers, size_t count,
+                    const struct pa_node *splits, struct block block, size_t row_step)
 {
-    uint16_t moving[LANES];
-    size_t count = 0;
-    for (size_t lane = 0; lane < lanes; lane++) {
-        moving[count] = (uint16_t)lane;
-        count += nodes[at[lane]].span != PA_LEAF;
-    }
     while (count > 0) {
         size_t still = 0;
         for (size_t i = 0; i < count; i++) {
-            const size_t lane = moving[i];
-            const struct pa_node node = nodes[at[lane]];
-            const uint8_t code = codes[node.feature * stride + lane * row_step];
-            at[lane] = node.left + pa_goes_right(node, code);
-            moving[still] = (uint16_t)lane;
-            still += nodes[at[lane]].span != PA_LEAF;
+            struct walker walker = walkers[i];
+            const struct pa_node *split = &splits[walker.split];
+            const uint8_t code =
+                block.codes[split->feature * block.stride + walker.lane * row_step];
+            const uint32_t left = (uint32_t)!pa_goes_right(*split, code);
+            const uint32_t passed = (uint32_t)(split->to - split->from) & (left - 1);
+            const uint32_t place = split->from + passed;
+            walker.split += passed + left;
+            places[walker.lane] = (uint16_t)place;
+            walkers[still] = walker;
+            still += splits[walker.split].from == place;
         }
         count = still;
     }
 }
 
-/* Lane `i` adds to `sums + i * step`. */
-PA_INLINE void add_vectors(float *sums, size_t step, const struct pa_trees *trees,
-                           const uint32_t *at, size_t lanes)
+PA_INLINE void add_vector(float *restrict sums, const int16_t *restrict v, size_t width)
 {
+    for (size_t k = 0; k < width; k += PA_MAX_WIDTH, v += PA_MAX_WIDTH) {
+        typedef int32_t whole __attribute__((vector_size(32)));
+        const whole leaf = {v[0], v[1], v[2], v[3], v[4], v[5], v[6], v[7]};
+        *(pa_octet *)&sums[k] += __builtin_convertvector(leaf, pa_octet);
+    }
+}
+
+PA_INLINE void add_vectors(float *sums, const int16_t *vectors, const union pa_leaf *leaves,
+                           const uint16_t *places, size_t rows, size_t width)
+{
+    for (size_t i = 0; i < rows; i++) {
+        add_vector(&sums[i * width], &vectors[leaves[places[i]].vector * width], width);
+    }
+}
+
+PA_INLINE void add_leaves(const struct pa_trees *trees, size_t tree, const uint16_t *places,
+                          size_t rows, float *sums)
+{
+    const union pa_leaf *leaves = &trees->leaves[trees->starts[tree].leaf];
     const size_t width = trees->width;
-    for (size_t lane = 0; lane < lanes; lane++) {
-        const int16_t *v = &trees->vectors[trees->nodes[at[lane]].vector * width];
-        for (size_t k = 0; k < width; k += PA_MAX_WIDTH, v += PA_MAX_WIDTH) {
-            typedef int32_t whole __attribute__((vector_size(32)));
-            const whole leaf = {v[0], v[1], v[2], v[3], v[4], v[5], v[6], v[7]};
-            *(pa_octet *)&sums[lane * step + k] += __builtin_convertvector(leaf, pa_octet);
+    if (!trees->vector_leaves) {
+        sums += width > 1 ? tree % trees->outputs : 0;
+        for (size_t i = 0; i < rows; i++) {
+            sums[i * width] += leaves[places[i]].value;
         }
+    } else if (width == PA_MAX_WIDTH) {
+        add_vectors(sums, trees->vectors, leaves, places, rows, PA_MAX_WIDTH);
+    } else if (width == 2 * PA_MAX_WIDTH) {
+        add_vectors(sums, trees->vectors, leaves, places, rows, 2 * PA_MAX_WIDTH);
+    } else {
+        add_vectors(sums, trees->vectors, leaves, places, rows, width);
     }
 }
 
 PA_VECTORIZED static void accumulate_block(const struct pa_trees *trees, size_t tree,
-                                           const uint8_t *codes, size_t stride, size_t rows,
-                                           float *sums)
+                                           struct block block, float *sums)
 {
-    const struct pa_node *nodes = trees->nodes;
-    const uint32_t root = trees->roots[tree];
-    const size_t width = trees->width;
-    uint32_t at[LANES];
-    if (trees->roots[tree + 1] - root <= UINT8_MAX) {
-        sweep(at, rows, nodes, root, trees->roots[tree + 1], codes, stride);
-    } else {
-        for (size_t i = 0; i < rows; i++) {
-            at[i] = root;
+    const struct pa_start start = trees->starts[tree];
+    const size_t leaf_count = pa_leaf_count(trees, tree);
+    const size_t padded = pa_round_up(block.rows, PA_ROW_BLOCK);
+    _Alignas(PA_ROW_BLOCK) uint16_t places[LANES];
+    if (leaf_count > MAX_SWEPT_LEAVES) {
+        struct walker walkers[LANES];
+        for (uint32_t i = 0; i < block.rows; i++) {
+            walkers[i] = (struct walker){start.split, i};
         }
-        walk(at, rows, nodes, codes, stride, 1);
-    }
-    if (trees->vector_leaves) {
-        add_vectors(sums, width, trees, at, rows);
+        walk(places, walkers, block.rows, trees->splits, block, 1);
+        add_leaves(trees, tree, places, block.rows, sums);
         return;
     }
-    sums += width > 1 ? tree % trees->outputs : 0;
-    for (size_t i = 0; i < rows; i++) {
-        sums[i * width] += nodes[at[i]].value;
+    _Alignas(PA_ROW_BLOCK) uint8_t bytes[LANES];
+    if (trees->oblivious) {
+        sweep(bytes, &trees->splits[start.split], pa_split_count(trees, tree), true, block);
+    } else {
+        sweep(bytes, &trees->splits[start.split], pa_split_count(trees, tree), false, block);
     }
+    if (trees->width == 1) {
+        pa_add_looked_up(sums, bytes, padded, &trees->leaves[start.leaf].value, leaf_count);
+        return;
+    }
+#pragma omp simd
+    for (size_t i = 0; i < padded; i++) {
+        places[i] = bytes[i];
+    }
+    add_leaves(trees, tree, places, block.rows, sums);
 }
 
 void pa_trees_accumulate(const struct pa_trees *trees, size_t tree, const struct pa_codes *codes,
                          float *sums)
 {
     for (size_t first = 0; first < codes->rows; first += LANES) {
-        accumulate_block(trees, tree, &codes->codes[first], codes->stride,
-                         pa_min_size(LANES, codes->rows - first), &sums[first * trees->width]);
+        const struct block block = {&codes->codes[first], codes->stride,
+                                    pa_min_size(LANES, codes->rows - first)};
+        accumulate_block(trees, tree, block, &sums[first * trees->width]);
     }
+}
+
+/* These two find one row's leaf in each of `count` trees. */
+PA_INLINE void place_in_oblivious(uint16_t *places, const struct pa_trees *trees, size_t first,
+                                  size_t count, const uint8_t *codes)
+{
+    for (size_t i = 0; i < count; i++) {
+        const struct pa_node *splits = &trees->splits[trees->starts[first + i].split];
+        unsigned place = 0;
+        for (size_t level = pa_split_count(trees, first + i); level-- > 0;) {
+            place = 2 * place + pa_goes_right(splits[level], codes[splits[level].feature]);
+        }
+        places[i] = (uint16_t)place;
+    }
+}
+
+PA_INLINE void place_by_walking(uint16_t *places, const struct pa_trees *trees, size_t first,
+                                size_t count, const uint8_t *codes)
+{
+    struct walker walkers[LANES];
+    size_t moving = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        places[i] = 0;
+        walkers[moving] = (struct walker){trees->starts[first + i].split, i};
+        moving += pa_split_count(trees, first + i) > 0;
+    }
+    walk(places, walkers, moving, trees->splits, (struct block){codes, 1, 1}, 0);
 }
 
 PA_VECTORIZED static void accumulate_row(const struct pa_trees *trees, const uint8_t *codes,
                                          float *restrict sums)
 {
-    uint32_t at[LANES];
+    uint16_t places[LANES];
     for (size_t first = 0; first < trees->count; first += LANES) {
         const size_t count = pa_min_size(LANES, trees->count - first);
-        memcpy(at, &trees->roots[first], count * sizeof *at);
-        walk(at, count, trees->nodes, codes, 1, 0);
-        if (trees->vector_leaves) {
-            add_vectors(sums, 0, trees, at, count);
-        } else if (trees->width == 1) {
+        if (trees->oblivious) {
+            place_in_oblivious(places, trees, first, count, codes);
+        } else {
+            place_by_walking(places, trees, first, count, codes);
+        }
+        if (trees->width == 1) {
+            float sum = *sums;
             for (size_t i = 0; i < count; i++) {
-                sums[0] += trees->nodes[at[i]].value;
+                sum += trees->leaves[trees->starts[first + i].leaf + places[i]].value;
             }
+            *sums = sum;
         } else {
             for (size_t i = 0; i < count; i++) {
-                sums[(first + i) % trees->outputs] += trees->nodes[at[i]].value;
+                add_leaves(trees, first + i, &places[i], 1, sums);
             }
         }
     }
@@ -139,9 +208,14 @@ PA_VECTORIZED static void accumulate_row(const struct pa_trees *trees, const uin
 
 float *pa_trees_new_sums(const struct pa_trees *trees, size_t rows)
 {
-    float *sums = pa_alloc(rows, trees->width * sizeof *sums);
-    for (size_t k = 0; sums != NULL && k < rows * trees->width; k++) {
-        sums[k] = k < trees->width ? trees->base[k] : sums[k - trees->width];
+    const size_t width = trees->width;
+    float *sums = pa_alloc(rows * width + PA_ROW_BLOCK, sizeof *sums);
+    if (sums != NULL && rows > 0) {
+        memcpy(sums, trees->base, width * sizeof *sums);
+        for (size_t done = 1; done < rows; done *= 2) {
+            memcpy(&sums[done * width], sums,
+                   pa_min_size(done, rows - done) * width * sizeof *sums);
+        }
     }
     return sums;
 }

@@ -58,17 +58,25 @@ struct forest {
     float *validation_sums;
 };
 
+static size_t rows_a_tree(const struct forest *forest)
+{
+    const size_t rows = forest->fit->training->features.rows;
+    const double share = forest->settings.bootstrap > 0 ? forest->settings.bootstrap : 1;
+    return forest->settings.trees > 1
+               ? pa_min_size(MAX_ROWS_A_TREE, (size_t)ceil((double)rows * share))
+               : rows;
+}
+
 static size_t draw_rows(struct forest *forest)
 {
     const struct pa_examples *training = forest->fit->training;
     const size_t rows = training->features.rows;
-    const double share = forest->settings.bootstrap;
-    const bool drawn = share > 0 || (rows > MAX_ROWS_A_TREE && forest->settings.trees > 1);
+    const size_t draws = rows_a_tree(forest);
+    const bool drawn = forest->settings.bootstrap > 0 || draws < rows;
     for (size_t row = 0; row < rows; row++) {
         forest->weights[row] = drawn ? 0 : training->weights[row];
     }
-    const double draws = fmin(MAX_ROWS_A_TREE, (double)rows * (share > 0 ? share : 1));
-    for (size_t i = drawn ? (size_t)ceil(draws) : 0; i > 0; i--) {
+    for (size_t i = 0; drawn && i < draws; i++) {
         const size_t row = pa_random_below(&forest->splitter.random, rows);
         forest->weights[row] += training->weights[row];
     }
@@ -193,9 +201,7 @@ static struct pa_node choose_split(struct forest *forest, struct branch *branch)
 static pautoml_status make_leaf(struct forest *forest, struct pa_node *leaf, pautoml_error *error)
 {
     if (!forest->trees->vector_leaves) {
-        /* Dropping the last digits, far below the leaf's own noise, makes the file smaller. */
-        *leaf = (struct pa_node){.value = forest->mean, .span = PA_LEAF};
-        leaf->vector = (leaf->vector + 0x80U) & ~0xFFU;
+        *leaf = (struct pa_node){.value = pa_drop_bytes(forest->mean, 1), .span = PA_LEAF};
     } else if (forest->class_count == 1) {
         *leaf = (struct pa_node){.vector = forest->classes[0], .span = PA_LEAF};
     } else {
@@ -218,11 +224,12 @@ static pautoml_status grow_tree(struct forest *forest, pautoml_error *error)
         const size_t left = node->span == PA_LEAF
                                 ? 0
                                 : pa_partition(&forest->rows[branch.first], branch.count,
-                                               forest->spare, node, forest->splitter.bins);
-        if (left == 0 || left == branch.count) {
+                                               forest->spare, *node, forest->splitter.bins);
+        if (left == 0 || left == branch.count || node_count / 2 + 1 == PA_MAX_LEAVES) {
             PA_TRY(make_leaf(forest, node, error));
             continue;
         }
+        *node = pa_direct_missing(*node, left, branch.count, forest->splitter.bins);
         node->left = (uint32_t)node_count;
         pending[pending_count++] = (struct branch){node_count++, branch.first, left,
                                                    branch.depth + 1, branch.constant_count};
@@ -269,7 +276,8 @@ static pautoml_status prepare(struct forest *forest, pautoml_error *error)
     splitter->tries = (size_t)lround(pow((double)features, forest->settings.breadth));
     splitter->random_thresholds = forest->settings.random_thresholds;
     splitter->random.state = forest->fit->seed;
-    forest->min_split = (size_t)(2 * forest->settings.min_leaf);
+    forest->min_split = pa_max_size((size_t)(2 * forest->settings.min_leaf),
+                                    4 * rows_a_tree(forest) / PA_MAX_LEAVES);
     forest->trees->vector_leaves = outputs > 2;
     return outputs > 2 ? add_pure_leaves(forest, error) : PAUTOML_OK;
 }

@@ -185,7 +185,8 @@ pautoml_status pa_gradients_make_leaf(struct pa_gradients *gradients, struct pa_
         sum += ((const pa_pair *)gradients->stats)[rows[i]];
     }
     const float step = gradients->haste * sum[1] / (sum[0] + l2);
-    *leaf = (struct pa_node){.value = gradients->trees->logits ? bounded_step(step) : step,
+    const float value = gradients->trees->logits ? bounded_step(step) : step;
+    *leaf = (struct pa_node){.value = pa_drop_bytes(value, gradients->trees->dropped_bytes),
                              .span = PA_LEAF};
     return PAUTOML_OK;
 }

@@ -36,12 +36,18 @@ static bool should_stop(const struct pa_grower *grower, const struct pa_bud *bud
            pautoml_job_should_stop(grower->job);
 }
 
-/* Turns `bud` into its larger child and returns the smaller, or NULL if that would be too small. */
-static struct pa_bud *divide(struct pa_grower *grower, struct pa_bud *bud, size_t least_rows)
+static size_t partition(const struct pa_grower *grower, const struct pa_bud *bud)
 {
-    struct pa_node split = bud->split;
-    const size_t left_count =
-        pa_partition(bud->rows, bud->count, grower->spare, &split, grower->scanner.view->source);
+    return pa_partition(bud->rows, bud->count, grower->spare, bud->split,
+                        grower->scanner.view->source);
+}
+
+/* Turns `bud` into its larger child and returns the smaller, or NULL if that would be too small. */
+static struct pa_bud *divide(struct pa_grower *grower, struct pa_bud *bud, size_t left_count,
+                             size_t least_rows)
+{
+    struct pa_node split =
+        pa_direct_missing(bud->split, left_count, bud->count, grower->scanner.view->source);
     const size_t right_count = bud->count - left_count;
     bud->gain = 0;
     if (left_count < least_rows || right_count < least_rows) {
@@ -87,7 +93,7 @@ static void grow_best_first(struct pa_grower *grower)
         if (bud->gain == 0 || should_stop(grower, bud)) {
             return;
         }
-        struct pa_bud *smaller = divide(grower, bud, 1);
+        struct pa_bud *smaller = divide(grower, bud, partition(grower, bud), 1);
         if (smaller != NULL && can_split(grower, bud)) {
             pa_histogram_build(&grower->scanner, smaller, bud->histogram);
             pa_histogram_choose(&grower->scanner, bud, 1);
@@ -98,23 +104,48 @@ static void grow_best_first(struct pa_grower *grower)
     }
 }
 
-/* A bud that the level's split does not suit stays whole, and waits for the next level's. */
-static void grow_by_levels(struct pa_grower *grower)
+/* Doubles the cells: those that go right at the last level come second. */
+static void divide_cells(struct pa_grower *grower)
 {
-    for (size_t level = 1; level <= grower->max_depth; level++) {
-        const size_t count = grower->bud_count;
-        pa_histogram_choose(&grower->scanner, grower->buds, count);
-        for (struct pa_bud *bud = grower->buds; bud < grower->buds + count; bud++) {
-            if (bud->gain == 0 || grower->bud_count == grower->max_leaves ||
-                should_stop(grower, bud)) {
-                return;
-            }
-            const struct pa_bud *smaller = divide(grower, bud, (size_t)grower->scanner.min_leaf);
-            if (smaller != NULL && level < grower->max_depth) {
-                pa_histogram_build(&grower->scanner, smaller, bud->histogram);
-            }
+    const size_t count = (size_t)1 << grower->depth++;
+    for (size_t i = 0; i < count; i++) {
+        const uint16_t cell = grower->cells[i];
+        const struct pa_node *node = &grower->draft[cell];
+        const bool divided = node->span != PA_LEAF;
+        grower->cells[i] = (uint16_t)(divided ? node->left : cell);
+        grower->cells[count + i] = (uint16_t)(divided ? node->left + 1 : cell);
+    }
+}
+
+/* A bud that the level's split does not suit stays whole, and waits for the next level's. Returns
+ * whether there is time for another level. */
+static bool add_level(struct pa_grower *grower, size_t rows)
+{
+    const size_t count = grower->bud_count;
+    const struct pa_node split = grower->buds->split;
+    bool goes_on = grower->depth + 1 < grower->max_depth;
+    size_t left_rows = 0;
+    for (struct pa_bud *bud = grower->buds; bud < grower->buds + count; bud++) {
+        goes_on = goes_on && !should_stop(grower, bud);
+        const size_t left = partition(grower, bud);
+        left_rows += left;
+        grower->draft[bud->node].span = PA_LEAF;
+        const struct pa_bud *smaller = divide(grower, bud, left, (size_t)grower->scanner.min_leaf);
+        if (smaller != NULL && goes_on) {
+            pa_histogram_build(&grower->scanner, smaller, bud->histogram);
         }
     }
+    grower->levels[grower->depth] =
+        pa_direct_missing(split, left_rows, rows, grower->scanner.view->source);
+    divide_cells(grower);
+    return goes_on;
+}
+
+static void grow_by_levels(struct pa_grower *grower, size_t rows)
+{
+    do {
+        pa_histogram_choose(&grower->scanner, grower->buds, grower->bud_count);
+    } while (grower->buds->gain > 0 && add_level(grower, rows));
 }
 
 void pa_grower_grow(struct pa_grower *grower, uint32_t *rows, size_t count)
@@ -122,12 +153,14 @@ void pa_grower_grow(struct pa_grower *grower, uint32_t *rows, size_t count)
     grower->buds[0] =
         (struct pa_bud){.rows = rows, .count = count, .histogram = grower->histograms};
     grower->bud_count = 1;
+    grower->depth = 0;
+    grower->cells[0] = 0;
     if (grower->scanner.view->group_count == 0 || count < 2) {
         return;
     }
     pa_histogram_build(&grower->scanner, grower->buds, NULL);
     if (grower->oblivious) {
-        grow_by_levels(grower);
+        grow_by_levels(grower, count);
     } else {
         grow_best_first(grower);
     }

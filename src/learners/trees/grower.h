@@ -17,6 +17,12 @@ struct pa_grower {
     struct pa_bud *buds;
     size_t bud_count;
 
+    /* If it is oblivious: the split of each level, and the node that each way through them ends in.
+     */
+    size_t depth;
+    struct pa_node levels[PA_MAX_LEVEL_COUNT];
+    uint16_t cells[1U << PA_MAX_LEVEL_COUNT];
+
     float *histograms;
     size_t histogram_size;
     uint32_t *spare;

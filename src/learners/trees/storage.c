@@ -1,41 +1,105 @@
-/* Trees in a model file. Breadth-first order implies every link, so none is stored and no file can
- * hold a cycle. Like fields are stored together, which is smaller and quicker to compress. */
+/* Trees in a model file. A tree's shape is stored as the sizes of its subtrees, so no file can hold
+ * a cycle. Each field is stored a byte at a time, leaving out the bytes that are always zero. */
 #include "learners/trees/trees.h"
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "base/numeric.h"
 
 /* No sum of values within this limit can overflow. */
 #define VALUE_LIMIT 1e12F
-#define CHUNK 1024
+#define CHUNK 4096
 
 enum field {
-    SPANS,
-    FEATURES,
-    LOWS,
-    LEAVES
+    SPLIT_COUNTS, /* Of each tree. */
+    TESTS,        /* Of each split. */
+    LEFT_SIZES,   /* Of each split, unless the trees are oblivious. */
+    LEAVES,
+    FIELD_COUNT
 };
 
-static void write_field(pautoml_writer *writer, const struct pa_trees *trees, enum field field)
+static void write_planes(pautoml_writer *writer, const uint32_t *words, size_t count)
 {
-    static const size_t widths[] = {[SPANS] = 1, [FEATURES] = 2, [LOWS] = 1, [LEAVES] = 4};
-    static const size_t offsets[] = {[SPANS] = offsetof(struct pa_node, span),
-                                     [FEATURES] = offsetof(struct pa_node, feature),
-                                     [LOWS] = offsetof(struct pa_node, low),
-                                     [LEAVES] = offsetof(struct pa_node, vector)};
-    const size_t width = widths[field];
-    uint32_t chunk[CHUNK];
-    size_t count = 0;
-    for (size_t i = 0; i < trees->roots[trees->count]; i++) {
-        const struct pa_node *node = &trees->nodes[i];
-        memcpy((char *)chunk + count * width, (const char *)node + offsets[field], width);
-        count += field == SPANS || (field == LEAVES) == (node->span == PA_LEAF);
-        if (count == CHUNK) {
-            pautoml_write_array(writer, chunk, count, width);
-            count = 0;
+    uint32_t used = 0;
+#pragma omp simd reduction(| : used)
+    for (size_t i = 0; i < count; i++) {
+        used |= words[i];
+    }
+    used |= 0xFFU * (used == 0);
+    pautoml_write_u64(writer, used);
+    pautoml_write_u64(writer, count);
+    for (unsigned shift = 0; shift < 32; shift += 8) {
+        for (size_t first = 0; (uint8_t)(used >> shift) != 0 && first < count; first += CHUNK) {
+            uint8_t chunk[CHUNK];
+            const size_t size = pa_min_size(CHUNK, count - first);
+#pragma omp simd
+            for (size_t i = 0; i < size; i++) {
+                chunk[i] = (uint8_t)(words[first + i] >> shift);
+            }
+            pautoml_write_array(writer, chunk, size, 1);
         }
     }
-    pautoml_write_array(writer, chunk, count, width);
+}
+
+/* A vector is stored by its place among its tree's own, unless it is one of the first `outputs`,
+ * which all trees may share. `own` is where the tree's own begin, and moves on to the next tree. */
+static void shorten_vectors(uint32_t *words, size_t count, uint32_t shared, uint32_t *own)
+{
+    const uint32_t shift = *own - shared;
+    for (size_t i = 0; i < count; i++) {
+        *own = words[i] >= *own ? words[i] + 1 : *own;
+        words[i] -= words[i] >= shared ? shift : 0;
+    }
+}
+
+static void restore_vectors(uint32_t *words, size_t count, uint32_t shared, uint32_t *own)
+{
+    const uint32_t shift = *own - shared;
+    for (size_t i = 0; i < count; i++) {
+        words[i] += words[i] >= shared ? shift : 0;
+        *own = words[i] >= *own ? words[i] + 1 : *own;
+    }
+}
+
+/* Returns the number of words. */
+static size_t gather_field(uint32_t *words, const struct pa_trees *trees, enum field field)
+{
+    size_t count = 0;
+    uint32_t own = (uint32_t)trees->outputs;
+    for (size_t tree = 0; tree < trees->count; tree++) {
+        const struct pa_node *split = &trees->splits[trees->starts[tree].split];
+        const struct pa_node *end = split + pa_split_count(trees, tree);
+        const size_t leaves = pa_leaf_count(trees, tree);
+        if (field == SPLIT_COUNTS) {
+            words[count++] = (uint32_t)(end - split);
+        } else if (field == LEAVES) {
+            memcpy(&words[count], &trees->leaves[trees->starts[tree].leaf], leaves * sizeof *words);
+            if (trees->vector_leaves) {
+                shorten_vectors(&words[count], leaves, (uint32_t)trees->outputs, &own);
+            }
+            count += leaves;
+        } else if (field == TESTS || !trees->oblivious) {
+            for (; split < end; split++) {
+                words[count++] = field == TESTS ? (uint32_t)split->feature << 16U |
+                                                      (uint32_t)split->low << 8U | split->span
+                                                : (uint32_t)(split->to - split->from);
+            }
+        }
+    }
+    return count;
+}
+
+static void write_fields(const struct pa_trees *trees, pautoml_writer *writer)
+{
+    uint32_t *words = PA_NEW(uint32_t, trees->starts[trees->count].leaf);
+    if (words == NULL) {
+        pautoml_write_array(writer, NULL, 1, 1); /* Fails the writer. */
+        return;
+    }
+    for (enum field field = SPLIT_COUNTS; field < FIELD_COUNT; field++) {
+        write_planes(writer, words, gather_field(words, trees, field));
+    }
+    free(words);
 }
 
 void pa_trees_write(const void *model, pautoml_writer *writer)
@@ -44,6 +108,7 @@ void pa_trees_write(const void *model, pautoml_writer *writer)
     const struct pa_cuts *cuts = &trees->cuts;
     pautoml_write_u64(writer, trees->logits);
     pautoml_write_u64(writer, trees->vector_leaves);
+    pautoml_write_u64(writer, trees->oblivious);
     pautoml_write_f64(writer, trees->scale);
     for (size_t k = 0; k < trees->width; k++) {
         pautoml_write_f64(writer, trees->base[k]);
@@ -53,13 +118,11 @@ void pa_trees_write(const void *model, pautoml_writer *writer)
     pautoml_write_array(writer, cuts->starts, cuts->count + 1, sizeof *cuts->starts);
     pautoml_write_array(writer, cuts->edges, cuts->starts[cuts->count], sizeof *cuts->edges);
     pautoml_write_u64(writer, trees->vector_count);
-    pautoml_write_array(writer, trees->vectors, trees->vector_count * trees->width,
-                        sizeof *trees->vectors);
-    pautoml_write_u64(writer, trees->count);
-    pautoml_write_u64(writer, trees->roots[trees->count] - trees->count);
-    for (enum field field = SPANS; field <= LEAVES; field++) {
-        write_field(writer, trees, field);
+    for (size_t i = 0; i < trees->vector_count; i++) {
+        pautoml_write_array(writer, &trees->vectors[i * trees->width], trees->outputs,
+                            sizeof *trees->vectors);
     }
+    write_fields(trees, writer);
 }
 
 static float read_value(pautoml_reader *reader)
@@ -85,73 +148,144 @@ static void read_cuts(struct pa_cuts *cuts, pautoml_reader *reader, size_t colum
     cuts->count = count;
 }
 
-/* The fields of the nodes, as they were written. */
-struct fields {
-    size_t split_count;
-    size_t node_count;
-    uint8_t *spans;
-    uint16_t *features;
-    uint8_t *lows;
-    uint32_t *leaves;
+static pautoml_status read_vectors(struct pa_trees *trees, pautoml_reader *reader,
+                                   pautoml_error *error)
+{
+    const size_t bytes = trees->outputs * sizeof(int16_t);
+    const size_t count = pautoml_read_count(reader, bytes);
+    int16_t *packed = pautoml_read_array(reader, count * trees->outputs, sizeof(int16_t));
+    PA_TRY(pautoml_reader_status(reader, error));
+    pautoml_read_check(reader, trees->vector_leaves || count == 0);
+    trees->vector_count = trees->vector_leaves ? count : 0;
+    trees->vectors = PA_NEW(int16_t, trees->vector_count * trees->width);
+    for (size_t i = 0; trees->vectors != NULL && i < trees->vector_count; i++) {
+        memcpy(&trees->vectors[i * trees->width], &packed[i * trees->outputs], bytes);
+    }
+    free(packed);
+    PA_ALLOCATED(trees->vectors);
+    return PAUTOML_OK;
+}
+
+/* One field's words, and how many of them have been used. */
+struct words {
+    uint32_t *items;
+    size_t count;
+    size_t taken;
 };
 
-static bool is_sound(const struct pa_trees *trees, struct pa_node node)
+static pautoml_status read_planes(struct words *words, pautoml_reader *reader, pautoml_error *error)
 {
-    if (node.span != PA_LEAF) {
-        return node.feature < trees->cuts.count;
-    }
-    return trees->vector_leaves ? node.vector < trees->vector_count
-                                : fabsf(node.value) <= VALUE_LIMIT;
-}
-
-/* Whether the fields make exactly `trees->count` sound trees. */
-static bool link_nodes(struct pa_trees *trees, const struct fields *fields)
-{
-    size_t splits = 0;
-    uint32_t end = 0;
-    for (size_t tree = 0; tree < trees->count; tree++) {
-        for (uint32_t i = end++; i < end; i++) {
-            struct pa_node node = {.span = fields->spans[i]};
-            if (node.span == PA_LEAF) {
-                node.vector = fields->leaves[i - splits];
-            } else if (splits < fields->split_count) {
-                node.feature = fields->features[splits];
-                node.low = fields->lows[splits++];
-                node.left = end;
-                end += 2;
-            } else {
-                return false;
-            }
-            if (!is_sound(trees, node)) {
-                return false;
-            }
-            trees->nodes[i] = node;
+    const uint64_t used = pautoml_read_u64(reader);
+    const size_t count = words->count = pautoml_read_count(reader, 1);
+    uint32_t *items = words->items = PA_NEW(uint32_t, count);
+    PA_ALLOCATED(items);
+    pautoml_read_check(reader, (uint32_t)used != 0);
+    for (unsigned shift = 0; shift < 32; shift += 8) {
+        uint8_t *plane =
+            (uint8_t)(used >> shift) != 0 ? pautoml_read_array(reader, count, 1) : NULL;
+        for (size_t i = 0; plane != NULL && i < count; i++) {
+            items[i] |= (uint32_t)plane[i] << shift;
         }
-        trees->roots[tree + 1] = end;
+        free(plane);
     }
-    return end == fields->node_count;
+    return pautoml_reader_status(reader, error);
 }
 
-static pautoml_status read_nodes(struct pa_trees *trees, struct fields *fields,
+/* NULL if there are too few. */
+static uint32_t *take(struct words *words, size_t count)
+{
+    if (count > words->count - words->taken) {
+        return NULL;
+    }
+    words->taken += count;
+    return &words->items[words->taken - count];
+}
+
+/* Sets `from` and `to`, and returns whether the sizes make a tree. Until a split's turn comes, they
+ * hold the first and last leaves below it. */
+static bool link_splits(struct pa_node *splits, const uint32_t *left_sizes, size_t count)
+{
+    splits[0].to = (uint16_t)count;
+    for (size_t i = 0; i < count; i++) {
+        const uint16_t first = splits[i].from;
+        const uint16_t last = splits[i].to;
+        const uint32_t left = left_sizes[i];
+        if (left == 0 || left > (uint32_t)(last - first)) {
+            return false;
+        }
+        const uint16_t to = splits[i].to = (uint16_t)(first + left);
+        if (left > 1) {
+            splits[i + 1].from = first;
+            splits[i + 1].to = to - 1;
+        }
+        if (to < last) {
+            splits[i + left].from = to;
+            splits[i + left].to = last;
+        }
+    }
+    return true;
+}
+
+/* These two fill in the last tree, and return whether it is sound. */
+static bool restore_splits(struct pa_trees *trees, const uint32_t *tests, struct words *left_sizes)
+{
+    struct pa_node *splits = &trees->splits[trees->starts[trees->count - 1].split];
+    const size_t count = pa_split_count(trees, trees->count - 1);
+    for (size_t i = 0; i < count; i++) {
+        splits[i] = (struct pa_node){.feature = (uint16_t)(tests[i] >> 16U),
+                                     .low = (uint8_t)(tests[i] >> 8U),
+                                     .span = (uint8_t)tests[i]};
+        if (splits[i].feature >= trees->cuts.count) {
+            return false;
+        }
+    }
+    if (trees->oblivious) {
+        return true;
+    }
+    const uint32_t *sizes = take(left_sizes, count);
+    return sizes != NULL && link_splits(splits, sizes, count);
+}
+
+static bool restore_leaves(struct pa_trees *trees, uint32_t *words, uint32_t *own_vectors)
+{
+    union pa_leaf *leaves = &trees->leaves[trees->starts[trees->count - 1].leaf];
+    const size_t count = pa_leaf_count(trees, trees->count - 1);
+    if (trees->vector_leaves) {
+        restore_vectors(words, count, (uint32_t)trees->outputs, own_vectors);
+    }
+    bool sound = true;
+    for (size_t i = 0; i < count; i++) {
+        leaves[i].vector = words[i];
+        sound &= trees->vector_leaves ? words[i] < trees->vector_count
+                                      : fabsf(leaves[i].value) <= VALUE_LIMIT;
+    }
+    return sound;
+}
+
+static pautoml_status read_trees(struct pa_trees *trees, struct words *fields,
                                  pautoml_reader *reader, pautoml_error *error)
 {
-    /* Each tree has a root, and each split adds two children. */
-    const size_t count = pautoml_read_count(reader, 1);
-    const size_t children = pautoml_read_count(reader, 1);
-    fields->split_count = children / 2;
-    fields->node_count = count + children;
-    pautoml_read_check(reader, fields->node_count < UINT32_MAX);
-    fields->spans = pautoml_read_array(reader, fields->node_count, 1);
-    fields->features = pautoml_read_array(reader, fields->split_count, sizeof(uint16_t));
-    fields->lows = pautoml_read_array(reader, fields->split_count, 1);
-    fields->leaves = pautoml_read_array(reader, count + fields->split_count, sizeof(uint32_t));
-    PA_TRY(pautoml_reader_status(reader, error));
-    if (!PA_RESERVE(trees->roots, trees->root_capacity, count + 1) ||
-        !PA_RESERVE(trees->nodes, trees->node_capacity, fields->node_count)) {
-        return PA_OUT_OF_MEMORY(error);
+    for (enum field field = SPLIT_COUNTS; field < FIELD_COUNT; field++) {
+        PA_TRY(read_planes(&fields[field], reader, error));
     }
-    trees->count = count;
-    pautoml_read_check(reader, link_nodes(trees, fields));
+    const size_t most = trees->oblivious ? PA_MAX_LEVEL_COUNT : PA_MAX_LEAVES - 1;
+    uint32_t own_vectors = (uint32_t)trees->outputs;
+    for (size_t tree = 0; tree < fields[SPLIT_COUNTS].count; tree++) {
+        const size_t splits = fields[SPLIT_COUNTS].items[tree];
+        if (!pautoml_read_check(reader, splits <= most)) {
+            break;
+        }
+        const size_t leaf_count = trees->oblivious ? (size_t)1 << splits : splits + 1;
+        const uint32_t *tests = take(&fields[TESTS], splits);
+        uint32_t *leaves = take(&fields[LEAVES], leaf_count);
+        if (tests == NULL || leaves == NULL) {
+            pautoml_read_check(reader, false);
+            break;
+        }
+        PA_TRY(pa_trees_append(trees, splits, leaf_count, error));
+        pautoml_read_check(reader, restore_splits(trees, tests, &fields[LEFT_SIZES]) &&
+                                       restore_leaves(trees, leaves, &own_vectors));
+    }
     return pautoml_reader_status(reader, error);
 }
 
@@ -162,20 +296,18 @@ pautoml_status pa_trees_read(void **model, pautoml_reader *reader, size_t column
     struct pa_trees *trees = *model;
     trees->logits = pautoml_read_u64(reader) != 0;
     trees->vector_leaves = pautoml_read_u64(reader) != 0;
+    trees->oblivious = pautoml_read_u64(reader) != 0;
     pautoml_read_check(reader, !trees->vector_leaves || trees->width > 1);
     trees->scale = read_value(reader);
     for (size_t k = 0; k < trees->width; k++) {
         trees->base[k] = read_value(reader);
     }
     read_cuts(&trees->cuts, reader, columns);
-    trees->vector_count = pautoml_read_count(reader, trees->width * sizeof(int16_t));
-    trees->vectors =
-        pautoml_read_array(reader, trees->vector_count * trees->width, sizeof(int16_t));
-    struct fields fields = {0};
-    const pautoml_status status = read_nodes(trees, &fields, reader, error);
-    free(fields.spans);
-    free(fields.features);
-    free(fields.lows);
-    free(fields.leaves);
+    PA_TRY(read_vectors(trees, reader, error));
+    struct words fields[FIELD_COUNT] = {0};
+    const pautoml_status status = read_trees(trees, fields, reader, error);
+    for (enum field field = SPLIT_COUNTS; field < FIELD_COUNT; field++) {
+        free(fields[field].items);
+    }
     return status;
 }

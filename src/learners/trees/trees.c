@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/numeric.h"
+#include "learners/trees/wide.h"
 
 /* Trees that would fade below this are dropped. */
 #define LEAST_SHARE 0.1
@@ -15,7 +16,7 @@ pautoml_status pa_trees_create(void **model, size_t outputs, pautoml_error *erro
     trees->width = outputs > 2 ? pa_round_up(outputs, PA_MAX_WIDTH) : 1;
     trees->scale = 1;
     PA_ALLOCATED(trees->base = PA_NEW(float, trees->width));
-    PA_ALLOCATED(trees->roots = PA_NEW(uint32_t, 1));
+    PA_ALLOCATED(trees->starts = PA_NEW(struct pa_start, 1));
     return PAUTOML_OK;
 }
 
@@ -25,8 +26,9 @@ void pa_trees_free(void *model)
     if (trees != NULL) {
         pa_cuts_clear(&trees->cuts);
         free(trees->base);
-        free(trees->roots);
-        free(trees->nodes);
+        free(trees->starts);
+        free(trees->splits);
+        free(trees->leaves);
         free(trees->vectors);
         free(trees);
     }
@@ -35,10 +37,11 @@ void pa_trees_free(void *model)
 size_t pa_trees_bytes(const void *model)
 {
     const struct pa_trees *trees = model;
+    const struct pa_start end = trees->starts[trees->count];
     const size_t edges = trees->cuts.count > 0 ? trees->cuts.starts[trees->cuts.count] : 0;
     return sizeof *trees + (trees->width + edges) * sizeof(float) +
-           (trees->count + 2 * trees->cuts.count) * sizeof(uint32_t) +
-           trees->roots[trees->count] * sizeof *trees->nodes +
+           2 * trees->cuts.count * sizeof(uint32_t) + trees->count * sizeof end +
+           end.split * sizeof *trees->splits + end.leaf * sizeof *trees->leaves +
            trees->vector_count * trees->width * sizeof *trees->vectors;
 }
 
@@ -87,40 +90,94 @@ pautoml_status pa_trees_add_vector(struct pa_trees *trees, struct pa_node *leaf,
     return PAUTOML_OK;
 }
 
+pautoml_status pa_trees_append(struct pa_trees *trees, size_t splits, size_t leaves,
+                               pautoml_error *error)
+{
+    const size_t split_end = trees->starts[trees->count].split + splits + 1;
+    const size_t leaf_end = trees->starts[trees->count].leaf + leaves;
+    if (leaf_end + split_end > UINT32_MAX ||
+        !PA_RESERVE(trees->starts, trees->start_capacity, trees->count + 2) ||
+        !PA_RESERVE(trees->splits, trees->split_capacity, split_end) ||
+        !PA_RESERVE(trees->leaves, trees->leaf_capacity, leaf_end + PA_TABLE_PADDING)) {
+        return PA_OUT_OF_MEMORY(error);
+    }
+    trees->splits[split_end - 1] = PA_END_OF_TREE;
+    trees->starts[++trees->count] = (struct pa_start){(uint32_t)split_end, (uint32_t)leaf_end};
+    return PAUTOML_OK;
+}
+
+struct copy {
+    const struct pa_node *draft;
+    struct pa_node *next_split;
+    union pa_leaf *leaves;
+    uint16_t leaf_count;
+};
+
+/* The growers' limits on depth bound the recursion. */
+static void copy_subtree(struct copy *copy, struct pa_node node)
+{
+    for (; node.span != PA_LEAF; node = copy->draft[node.left + 1]) {
+        struct pa_node *split = copy->next_split++;
+        *split = node;
+        split->from = copy->leaf_count;
+        copy_subtree(copy, copy->draft[node.left]);
+        split->to = copy->leaf_count;
+    }
+    copy->leaves[copy->leaf_count++].vector = node.vector;
+}
+
 pautoml_status pa_trees_add(struct pa_trees *trees, const struct pa_node *draft, size_t count,
                             pautoml_error *error)
 {
-    const uint32_t root = trees->roots[trees->count];
-    if (!PA_RESERVE(trees->roots, trees->root_capacity, trees->count + 2) ||
-        !PA_RESERVE(trees->nodes, trees->node_capacity, root + count)) {
-        return PA_OUT_OF_MEMORY(error);
-    }
-    struct pa_node *nodes = trees->nodes;
-    uint32_t end = root;
-    nodes[end++] = draft[0];
-    for (uint32_t i = root; i < end; i++) {
-        if (nodes[i].span != PA_LEAF) {
-            memcpy(&nodes[end], &draft[nodes[i].left], 2 * sizeof *nodes);
-            nodes[i].left = end;
-            end += 2;
-        }
-    }
-    trees->roots[++trees->count] = end;
+    const struct pa_start start = trees->starts[trees->count];
+    PA_TRY(pa_trees_append(trees, count / 2, count / 2 + 1, error));
+    struct copy copy = {draft, &trees->splits[start.split], &trees->leaves[start.leaf], 0};
+    copy_subtree(&copy, draft[0]);
     return PAUTOML_OK;
+}
+
+pautoml_status pa_trees_add_oblivious(struct pa_trees *trees, const struct pa_node *splits,
+                                      size_t depth, const struct pa_node *draft,
+                                      const uint16_t *cells, pautoml_error *error)
+{
+    const struct pa_start start = trees->starts[trees->count];
+    const size_t leaves = (size_t)1 << depth;
+    PA_TRY(pa_trees_append(trees, depth, leaves, error));
+    memcpy(&trees->splits[start.split], splits, depth * sizeof *splits);
+    for (size_t i = 0; i < leaves; i++) {
+        trees->leaves[start.leaf + i].vector = draft[cells[i]].vector;
+    }
+    return PAUTOML_OK;
+}
+
+/* A boosted tree has a run of vectors to itself, but its leaves may share them. */
+static void scale_vectors(struct pa_trees *trees, const union pa_leaf *leaves, size_t count,
+                          float factor)
+{
+    size_t first = SIZE_MAX;
+    size_t last = 0;
+    for (size_t i = 0; i < count; i++) {
+        first = pa_min_size(first, leaves[i].vector);
+        last = pa_max_size(last, leaves[i].vector);
+    }
+    int16_t *vectors = trees->vectors;
+    const size_t end = (last + 1) * trees->width;
+#pragma omp simd
+    for (size_t k = first * trees->width; k < end; k++) {
+        vectors[k] = nearest_unit(factor * (float)vectors[k]);
+    }
 }
 
 static void scale_leaves(struct pa_trees *trees, size_t tree, float factor)
 {
-    for (size_t i = trees->roots[tree]; factor < 1 && i < trees->roots[tree + 1]; i++) {
-        struct pa_node *node = &trees->nodes[i];
-        if (node->span == PA_LEAF && trees->vector_leaves) {
-            int16_t *vector = &trees->vectors[node->vector * trees->width];
-            for (size_t k = 0; k < trees->width; k++) {
-                vector[k] = nearest_unit(factor * (float)vector[k]);
-            }
-        } else if (node->span == PA_LEAF) {
-            node->value *= factor;
-        }
+    union pa_leaf *leaves = &trees->leaves[trees->starts[tree].leaf];
+    const size_t count = pa_leaf_count(trees, tree);
+    if (trees->vector_leaves) {
+        scale_vectors(trees, leaves, count, factor);
+        return;
+    }
+    for (size_t i = 0; i < count; i++) {
+        leaves[i].value = pa_drop_bytes(factor * leaves[i].value, trees->dropped_bytes);
     }
 }
 
@@ -168,17 +225,14 @@ static void keep_tested_edges(struct pa_cuts *kept, struct renumbering *renumber
 static void renumber(struct pa_trees *trees, struct renumbering *features,
                      const struct pa_cuts *cuts)
 {
-    struct pa_node *nodes = trees->nodes;
-    const size_t node_count = trees->roots[trees->count];
-    trees->vector_count = 0;
+    struct pa_node *nodes = trees->splits;
+    const size_t node_count = trees->starts[trees->count].split;
     for (size_t i = 0; i < node_count; i++) {
         if (nodes[i].span != PA_LEAF) {
             struct renumbering *feature = &features[nodes[i].feature];
             feature->used = true;
             feature->boundaries[nodes[i].low] = 1;
             feature->boundaries[nodes[i].low + nodes[i].span + 1] = 1;
-        } else if (trees->vector_leaves) {
-            trees->vector_count = pa_max_size(trees->vector_count, nodes[i].vector + 1);
         }
     }
     for (size_t feature = 0; feature < cuts->count; feature++) {
@@ -216,7 +270,13 @@ pautoml_status pa_trees_finish(struct pa_trees *trees, size_t count, const struc
     renumber(trees, features, cuts);
     free(features);
     kept->edges = shrunk(kept->edges, kept->starts[kept->count], sizeof *kept->edges);
-    trees->nodes = shrunk(trees->nodes, trees->roots[count], sizeof *trees->nodes);
+    const struct pa_start end = trees->starts[count];
+    trees->splits = shrunk(trees->splits, end.split, sizeof *trees->splits);
+    trees->leaves = shrunk(trees->leaves, end.leaf + PA_TABLE_PADDING, sizeof *trees->leaves);
+    trees->vector_count = 0;
+    for (size_t i = 0; trees->vector_leaves && i < end.leaf; i++) {
+        trees->vector_count = pa_max_size(trees->vector_count, trees->leaves[i].vector + 1);
+    }
     trees->vectors = shrunk(trees->vectors, trees->vector_count * trees->width, sizeof(int16_t));
     return PAUTOML_OK;
 }

@@ -12,17 +12,45 @@
 /* A vector leaf holds integers no larger than this. */
 #define PA_LEAF_UNITS 4095
 
-/* Codes `low` to `low + span` go left. That one test covers a threshold with missing values on
- * either side, and one category against the rest. */
+#define PA_MAX_LEAVES UINT16_MAX
+
+/* The most splits of an oblivious tree. */
+#define PA_MAX_LEVEL_COUNT 8
+
+/*
+ * Codes `low` to `low + span` go left. That one test covers a threshold with missing values on
+ * either side, and one category against the rest.
+ *
+ * A growing tree is a draft of linked nodes. A model keeps only the splits, each before its left
+ * and then its right subtree, and numbers the leaves from left to right. A row starts at leaf 0.
+ */
 struct pa_node {
     union {
-        uint32_t left;   /* The right child follows it. */
-        float value;     /* Of a scalar leaf. */
-        uint32_t vector; /* Of a vector leaf: a row of `vectors`. */
+        uint32_t left;   /* In a draft. The right child follows it. */
+        float value;     /* Of a draft's scalar leaf. */
+        uint32_t vector; /* Of a draft's vector leaf: a row of `vectors`. */
+        struct {         /* In a model: a row at leaf `from` that goes right moves to leaf `to`. */
+            uint16_t from;
+            uint16_t to;
+        };
     };
     uint16_t feature;
     uint8_t low;
     uint8_t span;
+};
+
+/* Follows a tree's last split. No row is at its `from`. */
+#define PA_END_OF_TREE ((struct pa_node){.from = UINT16_MAX, .span = PA_LEAF})
+
+union pa_leaf {
+    float value;
+    uint32_t vector;
+};
+
+/* Where a tree begins. */
+struct pa_start {
+    uint32_t split;
+    uint32_t leaf;
 };
 
 PA_INLINE bool pa_goes_right(struct pa_node node, uint8_t code)
@@ -45,20 +73,44 @@ struct pa_trees {
     size_t width;
     bool logits; /* Whether `scale` times a sum is a logit, or the prediction itself. */
     bool vector_leaves;
+    bool oblivious; /* Whether every row takes every split, each giving a bit of its leaf's number.
+                     */
+    unsigned dropped_bytes; /* Of each scalar leaf, while building. */
     float scale;
     float *base;
-    struct pa_cuts cuts; /* Empty until finished: till then, nodes test the codes of the bins. */
+    struct pa_cuts cuts; /* Empty until finished: till then, splits test the codes of the bins. */
 
     size_t count;
-    uint32_t *roots;       /* [count + 1] */
-    struct pa_node *nodes; /* Tree after tree, each in breadth-first order. */
+    struct pa_start *starts; /* [count + 1] */
+    struct pa_node *splits;
+    union pa_leaf *leaves;
     size_t vector_count;
     int16_t *vectors; /* [vector_count][width] */
 
-    size_t root_capacity;
-    size_t node_capacity;
+    size_t start_capacity;
+    size_t split_capacity;
+    size_t leaf_capacity;
     size_t vector_capacity;
 };
+
+static inline size_t pa_leaf_count(const struct pa_trees *trees, size_t tree)
+{
+    return trees->starts[tree + 1].leaf - trees->starts[tree].leaf;
+}
+
+static inline size_t pa_split_count(const struct pa_trees *trees, size_t tree)
+{
+    return trees->starts[tree + 1].split - trees->starts[tree].split - 1;
+}
+
+/* Rounds off a value's last bytes, which then take no room in a file. */
+static inline float pa_drop_bytes(float value, unsigned bytes)
+{
+    union pa_leaf leaf = {value};
+    const uint32_t unit = 1U << (8 * bytes);
+    leaf.vector = (leaf.vector + unit / 2) & ~(unit - 1);
+    return leaf.value;
+}
 
 /* ---- Building ---- */
 
@@ -75,9 +127,18 @@ pautoml_status pa_trees_set_base(struct pa_trees *trees, const struct pa_example
 pautoml_status pa_trees_add_vector(struct pa_trees *trees, struct pa_node *leaf,
                                    const float *values, float factor, pautoml_error *error);
 
-/* Copies the tree that has its root at `draft[0]` and at most `count` nodes. */
+/* Adds a tree of this size, for the caller to fill in. */
+pautoml_status pa_trees_append(struct pa_trees *trees, size_t splits, size_t leaves,
+                               pautoml_error *error);
+
+/* Copies the tree that has its root at `draft[0]` and exactly `count` nodes. */
 pautoml_status pa_trees_add(struct pa_trees *trees, const struct pa_node *draft, size_t count,
                             pautoml_error *error);
+
+/* Copies an oblivious tree, whose leaf `i` is `draft[cells[i]]`. */
+pautoml_status pa_trees_add_oblivious(struct pa_trees *trees, const struct pa_node *splits,
+                                      size_t depth, const struct pa_node *draft,
+                                      const uint16_t *cells, pautoml_error *error);
 
 /* Makes boosted trees the average of their rounds that `stopping` asks for, in which the last ones
  * fade out. Returns how many are worth keeping. */

@@ -71,27 +71,28 @@ static struct pa_node convert(const struct field *fields, size_t index)
     return pa_split_on(item(&fields[FEATURE], index), low, high);
 }
 
-/* Copies the nodes that the root leads to; pruning may have left others. `origins` is scratch. */
-static bool convert_tree(struct pa_node *draft, uint32_t *origins, const struct field *fields,
-                         size_t feature_count)
+/* Copies the nodes that the root leads to; pruning may have left others. Returns their number, or
+ * 0 if they are no tree. `origins` is scratch. */
+static size_t convert_tree(struct pa_node *draft, uint32_t *origins, const struct field *fields,
+                           size_t feature_count)
 {
     const size_t count = fields[LEFT].count;
     uint32_t end = 1;
     for (size_t i = 0; i < end; i++) {
         if (origins[i] >= count) {
-            return false;
+            return 0;
         }
         draft[i] = convert(fields, origins[i]);
         if (draft[i].span != PA_LEAF) {
             if (end + 2 > count || draft[i].feature >= feature_count) {
-                return false;
+                return 0;
             }
             draft[i].left = end;
             origins[end++] = item(&fields[LEFT], origins[i]);
             origins[end++] = item(&fields[RIGHT], origins[i]);
         }
     }
-    return true;
+    return end;
 }
 
 static pautoml_status unknown_layout(pautoml_error *error)
@@ -109,10 +110,9 @@ static pautoml_status import_tree(struct pa_trees *trees, const struct field *fi
     pautoml_status status = PAUTOML_OK;
     if (draft == NULL || origins == NULL) {
         status = PA_OUT_OF_MEMORY(error);
-    } else if (convert_tree(draft, origins, fields, feature_count)) {
-        status = pa_trees_add(trees, draft, count, error);
     } else {
-        status = unknown_layout(error);
+        const size_t reached = convert_tree(draft, origins, fields, feature_count);
+        status = reached > 0 ? pa_trees_add(trees, draft, reached, error) : unknown_layout(error);
     }
     free(draft);
     free(origins);
