@@ -89,6 +89,16 @@ START_TEST(a_regression_comes_near_the_noise)
 }
 END_TEST
 
+START_TEST(a_metric_of_distance_makes_grades_a_regression)
+{
+    write_sample("train.csv", 300, 1, (const char *[]){"1", "2", "3", NULL});
+    RUNS(QUICK_FIT " --metric mae");
+    EXITS(2, "--proba needs classes", "pautoml predict m train.csv --proba");
+    RUNS(QUICK_FIT " --metric mae --task classification");
+    HAS(RUNS("pautoml predict m train.csv --proba").out, "1,2,3\n");
+}
+END_TEST
+
 START_TEST(a_resumed_search_equals_an_unbroken_one)
 {
     write_fraud_samples();
@@ -229,6 +239,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_classifier_is_fitted_scored_and_described);
     tcase_add_test(tests, predictions_match_columns_by_name);
     tcase_add_test(tests, a_regression_comes_near_the_noise);
+    tcase_add_test(tests, a_metric_of_distance_makes_grades_a_regression);
     tcase_add_test(tests, a_resumed_search_equals_an_unbroken_one);
     tcase_add_test(tests, a_resumed_search_keeps_its_split_under_another_budget);
     tcase_add_test(tests, predict_answers_before_its_input_ends);

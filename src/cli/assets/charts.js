@@ -12,6 +12,7 @@ const OTHER_AXES = { over: "average overshoot", under: "average shortfall" };
 
 // The far ends of a curve are of no use to anyone, and would squeeze the rest into a corner.
 const REACH_BEYOND_MARKS = 2.5;
+const FEWEST_TRIALS_DRAWN = 5;
 
 function shape(tag, attributes, text) {
   const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
@@ -109,7 +110,7 @@ function progressChart(history, { name, sign }) {
   const shown = ([seconds, loss]) => [seconds, sign * loss];
   const trials = [...history].sort((a, b) => a[0] - b[0]);
   const losses = trials.map(([, loss]) => loss).sort((a, b) => a - b);
-  const ceiling = Math.max(trials[0][1], losses[Math.floor(0.75 * (losses.length - 1))]);
+  const ceiling = Math.max(trials[0][1], losses[Math.min(losses.length - 1, Math.max(FEWEST_TRIALS_DRAWN - 1, Math.floor(0.75 * losses.length)))]);
   const steps = [trials[0]];
   for (const [seconds, loss] of trials) {
     const best = steps.at(-1)[1];

@@ -43,7 +43,8 @@ function table(header, rows, kind = "table") {
 }
 
 // The first `shown` rows, and the others behind a click.
-function longTable(makeHeader, rows, shown, noun) {
+function longTable(makeHeader, rows, usuallyShown, noun) {
+  const shown = rows.length > usuallyShown + 2 ? usuallyShown : rows.length;
   const rest = rows.slice(shown);
   return element("div", table(makeHeader(), rows.slice(0, shown)),
     rest.length > 0 && element("details", element("summary", `${rest.length} more ${noun}`), table(makeHeader(), rest)));
@@ -73,6 +74,7 @@ function confusionMatrix(labels, confusion, positive) {
       const node = element(truth === decided ? "td.good" : "td.bad", isLarge && count === 0 ? "" : formatCount(count),
         outcomeName(labels, positive, truth, decided));
       node.style.setProperty("--share", count > 0 ? Math.sqrt(count / total) : 0);
+      node.style.width = isLarge ? `${90 / labels.length}%` : "";
       return node;
     });
     return [element("th", named("truly ", labels[truth])), ...cells];
@@ -105,12 +107,12 @@ function finding(text) {
 // What the finished model will do and how well, after the card that says what it is for.
 function resultCards(result, goal) {
   const isLarge = result.labels?.length > MOST_CLASSES_IN_A_SMALL_MATRIX;
-  const matrix = result.labels && [element("h3", `Of ${formatCount(result.per)} new rows, expect`),
-    confusionMatrix(result.labels, result.confusion, result.positive)];
+  const title = result.labels && `Of ${formatCount(result.per)} new rows, expect`;
+  const matrix = result.labels && confusionMatrix(result.labels, result.confusion, result.positive);
   const words = [result.errors, result.behaviour, result.limits, result.prevalence].filter(Boolean);
   return element("div.stack",
     element("div.pair",
-      element("div.stack", goal, card("What the model will do", finding(words.join("\n")), isLarge ? null : matrix)),
+      element("div.stack", goal, card("What the model will do", finding(words.join("\n")), !isLarge && matrix && [element("h3", title), matrix])),
       card("Expected on new rows", estimatesTable(result.estimates))),
-    isLarge && card("Every outcome", matrix));
+    isLarge && card(title, matrix));
 }

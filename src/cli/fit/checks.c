@@ -46,6 +46,8 @@ static pautoml_status check_combinations(const struct fit *fit, pautoml_error *e
     PA_REQUIRE(asks || s->preference != NULL || s->save_preference == NULL,
                "--save-preference needs answers to save; add --ask N");
     PA_REQUIRE(s->confidence == 0 || s->limits.count > 0, "--confidence goes with --require");
+    PA_REQUIRE(s->confidence == 0 || (s->confidence >= 0.5 && s->confidence < 1),
+               "--confidence is from 0.5 to under 1, such as 0.9, not %g", s->confidence);
     return PAUTOML_OK;
 }
 

@@ -10,7 +10,7 @@ static const struct cli_option MAIN_OPTIONS[] = {
     {"target", CLI_TEXT, AT(roles.target), "COLUMN", "what to predict (default: the last column)",
      0},
     {"task", CLI_TEXT, AT(roles.task), "classification|regression",
-     "default: as the target's values suggest", 0},
+     "default: as the target's values suggest, or regression for --metric rmse, mse, mae or r2", 0},
     {"output", CLI_TEXT, AT(output), "MODEL", "where the model goes (default: pautoml.model)", 'o'},
     {"report", CLI_TEXT, AT(report), "FILE", "also write a report, as one HTML file", 0},
     {0},

@@ -54,6 +54,7 @@ struct fit {
     double started_at; /* When the process began. */
     double budget;     /* Seconds for the whole run, unless trials are counted. */
 
+    struct column_roles roles;
     struct training_data data;
     pautoml_task *task;
     pautoml_objective *objective; /* The named or default metric, and the hard limits. */

@@ -40,6 +40,23 @@ static size_t question_count(const struct fit *fit)
     return wants_questions ? DEFAULT_QUESTIONS : 0;
 }
 
+static pautoml_status read_table(struct fit *fit, pautoml_error *error)
+{
+    const struct fit_settings *settings = fit->settings;
+    /* A target of a few whole numbers could be either task, and such a metric says which. */
+    const bool metric_decides = settings->roles.task == NULL && settings->metric != NULL &&
+                                cli_choice("rmse|mse|mae|r2", settings->metric) != SIZE_MAX;
+    fit->roles = settings->roles;
+    fit->roles.task = metric_decides ? "regression" : settings->roles.task;
+    const pautoml_status status =
+        training_data_read(&fit->data, fit->path, &settings->reading, &fit->roles, error);
+    if (status == PAUTOML_ERR_DATA && metric_decides) {
+        return PA_FAIL(error, status, "%s (--metric %s makes this a regression)", error->message,
+                       settings->metric);
+    }
+    return status;
+}
+
 static pautoml_status load_inputs(struct fit *fit, pautoml_error *error)
 {
     const struct fit_settings *settings = fit->settings;
@@ -49,7 +66,7 @@ static pautoml_status load_inputs(struct fit *fit, pautoml_error *error)
     if (settings->like != NULL) {
         PA_TRY(preference_load(&fit->hint, settings->like, error));
     }
-    PA_TRY(training_data_read(&fit->data, fit->path, &settings->reading, &settings->roles, error));
+    PA_TRY(read_table(fit, error));
     training_data_report(&fit->data, stderr);
     const double cells =
         (double)fit->data.rows * (double)pautoml_table_column_count(fit->data.table);

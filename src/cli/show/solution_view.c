@@ -57,23 +57,7 @@ static json_t *estimates_view(const pautoml_solution *solution)
     return view;
 }
 
-/* The decision rule and, for want of a confusion matrix, a regression's usual error. */
-static json_t *behaviour_view(const pautoml_solution *solution)
-{
-    const char *rule = pautoml_solution_rule_description(solution);
-    for (size_t i = 0; pautoml_solution_confusion(solution) == NULL &&
-                       i < pautoml_solution_estimate_count(solution);
-         i++) {
-        const pautoml_estimate *estimate = pautoml_solution_estimate(solution, i);
-        if (strcmp(estimate->metric, "mae") == 0) {
-            return json_sprintf("Its answer is %s.\nExpect it to be off by %s on average.", rule,
-                                metric_text(estimate->value).text);
-        }
-    }
-    return json_sprintf("Its answer is %s.", rule);
-}
-
-/* A round number of rows, at least 1,000, among which the rarest class has fifty or more. */
+/* A round number of rows, at least 1,000, among which the rarest class has enough to count. */
 static double round_row_count(const double *shares, size_t classes)
 {
     double rarest = 1;
@@ -84,7 +68,7 @@ static double round_row_count(const double *shares, size_t classes)
         }
         rarest = share > 0 ? fmin(rarest, share) : rarest;
     }
-    return fmax(1000, pow(10, ceil(log10(50 / rarest))));
+    return fmax(1000, pow(10, ceil(log10((classes == 2 ? 50 : 10) / rarest))));
 }
 
 static json_t *with_expected_confusion(json_t *view, const double *shares, size_t classes)
@@ -104,20 +88,46 @@ json_t *solution_view(const pautoml_solution *solution, const pautoml_ranknet *p
     json_t *view =
         json_pack("{so so so so so so}", "labels", labels_view(solution), "objective",
                   text_json(pautoml_solution_objective_name(solution)), "behaviour",
-                  behaviour_view(solution), "members", members_view(solution), "estimates",
-                  estimates_view(solution), "learned", preference_view(preference));
+                  json_sprintf("Its answer is %s.", pautoml_solution_rule_description(solution)),
+                  "members", members_view(solution), "estimates", estimates_view(solution),
+                  "learned", preference_view(preference));
     const double *shares = pautoml_solution_confusion(solution);
     return shares != NULL
                ? with_expected_confusion(view, shares, pautoml_solution_output_count(solution))
                : view;
 }
 
-/* A model of two classes in the words of its questions; null for any other. */
-static json_t *errors_view(const pautoml_solution *solution, const char *positive, double per)
+static json_t *regression_errors_view(const json_t *view)
+{
+    const double error =
+        number_at(json_object_get(json_object_get(view, "estimates"), "mae"), "value");
+    return isnan(error)
+               ? json_null()
+               : json_sprintf("Expect it to be off by %s on average.", metric_text(error).text);
+}
+
+static json_t *wrong_rows_view(const double *shares, size_t classes, double per)
+{
+    double wrong = 1;
+    for (size_t label = 0; label < classes; label++) {
+        wrong -= shares[label * classes + label];
+    }
+    return json_sprintf("Per %s rows, it gets %s wrong.", count_text(per).text,
+                        count_text(per * fmax(wrong, 0)).text);
+}
+
+/* A model's errors, in the words of its questions. `view` is that of its solution. */
+static json_t *errors_view(const pautoml_solution *solution, const char *positive,
+                           const json_t *view)
 {
     const double *shares = pautoml_solution_confusion(solution);
-    if (positive == NULL || shares == NULL || pautoml_solution_output_count(solution) != 2) {
-        return json_null();
+    const size_t classes = pautoml_solution_output_count(solution);
+    const double per = number_at(view, "per");
+    if (shares == NULL) {
+        return regression_errors_view(view);
+    }
+    if (positive == NULL || classes != 2) {
+        return wrong_rows_view(shares, classes, per);
     }
     const size_t yes = strcmp(pautoml_solution_class_name(solution, 1), positive) == 0;
     const size_t no = 1 - yes;
@@ -150,7 +160,7 @@ json_t *model_view(const pautoml_model *model, const pautoml_ranknet *preference
     if (pautoml_model_note(model, NOTE_INCUMBENT_DECIDES) != NULL) {
         drop_incumbent_probabilities(json_object_get(view, "estimates"));
     }
-    view = with_field(view, "errors", errors_view(solution, positive, number_at(view, "per")));
+    view = with_field(view, "errors", errors_view(solution, positive, view));
     view = with_field(view, "positive", text_json(positive));
     view = with_field(view, "prevalence", text_json(pautoml_model_note(model, NOTE_PREVALENCE)));
     return with_field(view, "limits", text_json(pautoml_model_note(model, NOTE_LIMITS)));

@@ -163,7 +163,8 @@ struct number_text metric_text(double value)
     struct number_text result = {"-"};
     const double size = fabs(value);
     if (size >= 1000 && size < 1e12) {
-        snprintf(result.text, sizeof result.text, "%.0f", value);
+        snprintf(result.text, sizeof result.text, "%s%.30s", value < 0 ? "-" : "",
+                 count_text(size).text);
     } else if (size == 0 || (size >= 0.01 && size < 10)) {
         snprintf(result.text, sizeof result.text, "%.3f", value);
     } else if (!isnan(value)) {
