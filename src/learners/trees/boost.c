@@ -77,17 +77,32 @@ static double setting(const struct booster *booster, size_t parameter)
     return pa_setting(booster->fit, &parameters[parameter]);
 }
 
-/* One random word decides eight rows. */
-static size_t draw_rows(struct booster *booster)
+/* Sixty-four bits, each set with the chance `row_share`, which is taken a binary digit at a time.
+ */
+PA_INLINE uint64_t draw_mask(struct booster *booster)
+{
+    const unsigned chance = (unsigned)(booster->row_share * 256);
+    if (chance == 256) {
+        return UINT64_MAX;
+    }
+    uint64_t mask = 0;
+    for (unsigned digit = 1; digit < 256; digit *= 2) {
+        const uint64_t bits = pa_random_bits(&booster->random);
+        mask = chance & digit ? mask | bits : mask & bits;
+    }
+    return mask;
+}
+
+PA_VECTORIZED static size_t draw_rows(struct booster *booster)
 {
     const size_t rows = booster->fit->training->features.rows;
-    const unsigned limit = (unsigned)(booster->row_share * 256);
+    uint32_t *drawn = booster->rows;
     size_t count = 0;
-    for (size_t first = 0; first < rows; first += 8) {
-        uint64_t bits = pa_random_bits(&booster->random);
-        for (size_t row = first; row < first + 8 && row < rows; row++, bits /= 256) {
-            booster->rows[count] = (uint32_t)row;
-            count += bits % 256 < limit;
+    for (size_t first = 0; first < rows; first += 64) {
+        uint64_t mask = draw_mask(booster);
+        mask &= rows - first < 64 ? ((uint64_t)1 << (rows - first)) - 1 : UINT64_MAX;
+        for (; mask != 0; mask &= mask - 1) {
+            drawn[count++] = (uint32_t)first + (uint32_t)__builtin_ctzll(mask);
         }
     }
     return count;
@@ -144,8 +159,7 @@ static pautoml_status prepare_grower(struct booster *booster, const struct pa_bi
     struct pa_grower *grower = &booster->grower;
     *grower = (struct pa_grower){
         .scanner = {.view = &booster->view,
-                    .stats = booster->gradients.stats,
-                    .width = booster->gradients.width,
+                    .units = &booster->gradients.units,
                     .l2 = (float)setting(booster, L2),
                     .min_leaf = (float)setting(booster, MIN_LEAF),
                     .noise = (float)setting(booster, NOISE),
@@ -164,9 +178,9 @@ static pautoml_status prepare_grower(struct booster *booster, const struct pa_bi
 
     const size_t bin_limit =
         pa_min_size((size_t)setting(booster, BINS),
-                    MIN_BINS + bins->training.rows / (ROWS_A_SUM * grower->scanner.width));
+                    MIN_BINS + bins->training.rows / (ROWS_A_SUM * booster->gradients.width));
     const size_t group_bytes = grower->max_leaves * pa_view_group_bins(bins, bin_limit) * PA_GROUP *
-                               grower->scanner.width * sizeof(float);
+                               booster->gradients.width * sizeof(int32_t);
     const size_t most = PA_GROUP * pa_max_size(MIN_GROUPS, MAX_HISTOGRAM_BYTES / group_bytes);
     const size_t wanted = (size_t)ceil(setting(booster, FEATURES) * (double)bins->cuts.count);
     PA_TRY(pa_view_init(&booster->view, bins, pa_min_size(wanted, most), bin_limit, error));

@@ -2,7 +2,7 @@
 #ifndef PA_TREES_GRADIENTS_H
 #define PA_TREES_GRADIENTS_H
 
-#include "learners/trees/trees.h"
+#include "learners/trees/histogram.h"
 
 /* No leaf moves a logit by more than this times the learning rate. */
 #define PA_MAX_STEP 10.0F
@@ -14,12 +14,14 @@ struct pa_gradients {
     float haste;  /* Multiplies every step. */
     float *sums;  /* [rows][trees->width], of the trees so far. */
     float *stats; /* [rows][width]: the hessian, then the residuals. */
+    struct pa_units units;
 
     /* With more than two classes. */
     float *probabilities; /* [rows][trees->width] */
     uint32_t *classes;
-    float *signs;
-    float *leaf; /* Room for a leaf's residuals and hessians. */
+    float *signs;      /* [classes][PA_MAX_WIDTH] */
+    float *directions; /* The same, as [PA_SKETCH_WIDTH][trees->width]. */
+    float *leaf;       /* Room for a leaf's residuals and hessians. */
 };
 
 /* `gradients` starts zeroed, and must be cleared even after a failure. */
@@ -27,7 +29,7 @@ pautoml_status pa_gradients_init(struct pa_gradients *gradients, struct pa_trees
                                  const struct pa_examples *training, pautoml_error *error);
 void pa_gradients_clear(struct pa_gradients *gradients);
 
-/* Brings `stats` up to date with `sums`, at least for `rows`. */
+/* Brings `stats` and `units` up to date with `sums`, at least for `rows`, which rise. */
 void pa_gradients_update(struct pa_gradients *gradients, const uint32_t *rows, size_t count,
                          struct pa_random *random);
 

@@ -13,8 +13,8 @@ pautoml_status pa_grower_init(struct pa_grower *grower, pautoml_error *error)
 {
     const struct pa_view *view = grower->scanner.view;
     grower->histogram_size = view->group_count * pa_view_group_bins(view->source, view->bin_limit) *
-                             PA_GROUP * grower->scanner.width;
-    const size_t bytes = grower->max_leaves * grower->histogram_size * sizeof(float);
+                             PA_GROUP * grower->scanner.units->width;
+    const size_t bytes = grower->max_leaves * grower->histogram_size * sizeof *grower->histograms;
     PA_ALLOCATED(grower->histograms = aligned_alloc(CACHE_LINE, bytes + CACHE_LINE));
     PA_ALLOCATED(grower->draft = PA_NEW(struct pa_node, 2 * grower->max_leaves));
     PA_ALLOCATED(grower->buds = PA_NEW(struct pa_bud, grower->max_leaves));
@@ -61,7 +61,7 @@ static struct pa_bud *divide(struct pa_grower *grower, struct pa_bud *bud, size_
                                  .depth = left.depth,
                                  .rows = bud->rows + left_count,
                                  .count = right_count};
-    float *parent_histogram = bud->histogram;
+    int32_t *parent_histogram = bud->histogram;
     struct pa_bud *smaller = &grower->buds[grower->bud_count];
     *smaller = left_count < right_count ? left : right;
     *bud = left_count < right_count ? right : left;

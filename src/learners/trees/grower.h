@@ -23,7 +23,7 @@ struct pa_grower {
     struct pa_node levels[PA_MAX_LEVEL_COUNT];
     uint16_t cells[1U << PA_MAX_LEVEL_COUNT];
 
-    float *histograms;
+    int32_t *histograms;
     size_t histogram_size;
     uint32_t *spare;
 };

@@ -27,16 +27,33 @@ size_t pa_view_group_bins(const struct pa_bins *source, size_t bin_limit)
     return most;
 }
 
+static pautoml_status order_features(struct pa_view *view, pautoml_error *error)
+{
+    const size_t count = view->source->cuts.count;
+    PA_ALLOCATED(view->features = PA_NEW(uint32_t, count));
+    struct pa_ranked *order = PA_NEW(struct pa_ranked, count);
+    PA_ALLOCATED(order);
+    for (size_t i = 0; i < count; i++) {
+        const struct pa_feature *about = &view->source->features[i];
+        const size_t ways = (size_t)about->categorical * 2 + about->has_missing;
+        const size_t cost = ways * PA_CODE_COUNT + bin_count(view->source, i, view->bin_limit);
+        order[i] = (struct pa_ranked){-(double)cost, i};
+    }
+    qsort(order, count, sizeof *order, pa_compare_ranked);
+    for (size_t i = 0; i < count; i++) {
+        view->features[i] = (uint32_t)order[i].index;
+    }
+    free(order);
+    return PAUTOML_OK;
+}
+
 pautoml_status pa_view_init(struct pa_view *view, const struct pa_bins *source,
                             size_t feature_count, size_t bin_limit, pautoml_error *error)
 {
     view->source = source;
     view->bin_limit = bin_limit;
     view->feature_count = feature_count;
-    PA_ALLOCATED(view->features = PA_NEW(uint32_t, source->cuts.count));
-    for (size_t feature = 0; feature < source->cuts.count; feature++) {
-        view->features[feature] = (uint32_t)feature;
-    }
+    PA_TRY(order_features(view, error));
     PA_ALLOCATED(view->groups = PA_NEW(struct pa_group, feature_count / PA_GROUP + 1));
     for (size_t first = 0; first < feature_count; first += PA_GROUP) {
         struct pa_group *group = &view->groups[view->group_count++];
@@ -61,7 +78,6 @@ static void cut_lane(struct pa_lane *lane, const struct pa_view *view, uint32_t 
     const struct pa_feature *about = &view->source->features[feature];
     const size_t codes = code_count(view->source, feature);
     lane->feature = feature;
-    lane->categorical = about->categorical;
     lane->bin_count = bin_count(view->source, feature, view->bin_limit);
     const bool coarse = lane->bin_count < codes;
     const uint16_t steps = (uint16_t)(lane->bin_count - 2);
@@ -73,22 +89,29 @@ static void cut_lane(struct pa_lane *lane, const struct pa_view *view, uint32_t 
     }
 }
 
+/* The next of `wanted` more features, drawn evenly but in order (Knuth's Algorithm S). */
+static uint32_t draw_feature(struct pa_view *view, size_t wanted, struct pa_random *random)
+{
+    while (pa_random_below(random, view->source->cuts.count - view->next_feature) >= wanted) {
+        view->next_feature++;
+    }
+    return view->features[view->next_feature++];
+}
+
 static void draw_lanes(struct pa_view *view, struct pa_group *group, size_t first,
                        struct pa_random *random)
 {
     group->bin_count = 0;
     group->has_missing = false;
-    group->has_categories = false;
+    group->categorical_lanes = 0;
     for (size_t i = 0; i < group->lane_count; i++) {
-        uint32_t *undrawn = &view->features[first + i];
-        const size_t drawn = pa_random_below(random, view->source->cuts.count - first - i);
-        const uint32_t feature = undrawn[drawn];
-        undrawn[drawn] = undrawn[0];
-        undrawn[0] = feature;
+        const uint32_t feature = draw_feature(view, view->feature_count - first - i, random);
+        const struct pa_feature *about = &view->source->features[feature];
         cut_lane(&group->lanes[i], view, feature, (uint8_t)pa_random_bits(random));
         group->bin_count = pa_max_size(group->bin_count, group->lanes[i].bin_count);
-        group->has_missing |= view->source->features[feature].has_missing;
-        group->has_categories |= group->lanes[i].categorical;
+        group->has_missing |= about->has_missing;
+        group->categorical_lanes |= (uint32_t)about->categorical << i;
+        group->thresholds[i] = (uint32_t)group->lanes[i].bin_count - 2;
     }
 }
 
@@ -109,6 +132,7 @@ static void bin_stretch(const struct pa_group *group, const struct pa_bins *sour
 bool pa_view_draw(struct pa_view *view, struct pa_random *random, const pautoml_job *job)
 {
     view->bin_count = 0;
+    view->next_feature = 0;
     for (size_t i = 0; i < view->group_count; i++) {
         struct pa_group *group = &view->groups[i];
         draw_lanes(view, group, i * PA_GROUP, random);

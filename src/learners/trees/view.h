@@ -14,7 +14,6 @@
 struct pa_lane {
     uint32_t feature;
     size_t bin_count; /* Bin 0 is for missing values. */
-    bool categorical;
     uint8_t bin_of_code[PA_CODE_COUNT];
 };
 
@@ -24,15 +23,18 @@ struct pa_group {
     size_t first_bin; /* Bins of the groups before this one. */
     size_t bin_count; /* The most of any lane. */
     bool has_missing;
-    bool has_categories;
-    uint8_t *bins; /* [rows][PA_GROUP] */
+    uint32_t categorical_lanes;    /* A bit for each. */
+    uint32_t thresholds[PA_GROUP]; /* Of each lane, between bins of values. */
+    uint8_t *bins;                 /* [rows][PA_GROUP] */
 };
 
 struct pa_view {
     const struct pa_bins *source;
     size_t bin_limit;
     size_t feature_count;
-    uint32_t *features; /* All of the source's, the chosen ones first. */
+    uint32_t
+        *features; /* All of the source's. Like ones are together, so that few groups are costly. */
+    size_t next_feature;
     size_t group_count;
     struct pa_group *groups;
     size_t bin_count; /* Of all groups. */
