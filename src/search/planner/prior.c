@@ -82,6 +82,28 @@ static void choose_blend(struct pa_prior *prior)
     }
 }
 
+/* A design must not count on columns that lie outside the space. */
+static pautoml_status exclude_strangers(struct pa_prior *prior, pautoml_error *error)
+{
+    const size_t columns = pautoml_matrix_config_count(prior->settings->matrix);
+    size_t *strangers = PA_NEW(size_t, 2 * columns);
+    PA_ALLOCATED(strangers);
+    size_t *is_on_menu = strangers + columns;
+    for (size_t i = 0; i < prior->menu->count; i++) {
+        if (prior->menu->entries[i].column != PAUTOML_NOT_FOUND) {
+            is_on_menu[prior->menu->entries[i].column] = true;
+        }
+    }
+    size_t count = 0;
+    for (size_t column = 0; column < columns; column++) {
+        strangers[count] = column;
+        count += !is_on_menu[column];
+    }
+    const pautoml_status status = pautoml_sampler_exclude(prior->sampler, strangers, count, error);
+    free(strangers);
+    return status;
+}
+
 static pautoml_status make_sampler(struct pa_prior *prior, pautoml_error *error)
 {
     const struct pa_planner_settings *settings = prior->settings;
@@ -89,6 +111,7 @@ static pautoml_status make_sampler(struct pa_prior *prior, pautoml_error *error)
         pa_blend_fit(&prior->lowrank, settings->matrix, prior->blend, PAUTOML_RANK_QUICK, error));
     PA_TRY(pautoml_sampler_create(&prior->sampler, prior->lowrank, settings->policy, settings->seed,
                                   error));
+    PA_TRY(exclude_strangers(prior, error));
     if (isinf(settings->seconds)) {
         return pautoml_sampler_set_shape(prior->sampler, settings->rows, settings->features,
                                          settings->classes, error);
