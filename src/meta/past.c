@@ -213,6 +213,7 @@ static bool allocate(struct pa_past *past, struct workspace *work)
 {
     const size_t stride = past->stride;
     past->scores = PA_NEW(float, (past->columns * stride));
+    past->profiles = PA_NEW(float, (past->columns * PA_PROFILE));
     past->lowest = PA_NEW(float, stride);
     past->levels = PA_NEW(float, stride);
     past->spreads = PA_NEW(float, stride);
@@ -224,10 +225,10 @@ static bool allocate(struct pa_past *past, struct workspace *work)
         PA_NEW(double, past->columns + stride),
         PA_NEW(double, stride),
         PA_NEW(struct pa_ranked, past->columns)};
-    return past->scores != NULL && past->lowest != NULL && past->levels != NULL &&
-           past->spreads != NULL && past->winners != NULL && past->shapes != NULL &&
-           past->promising != NULL && work->scores.cells != NULL && work->values != NULL &&
-           work->spreads != NULL && work->ranking != NULL;
+    return past->scores != NULL && past->profiles != NULL && past->lowest != NULL &&
+           past->levels != NULL && past->spreads != NULL && past->winners != NULL &&
+           past->shapes != NULL && past->promising != NULL && work->scores.cells != NULL &&
+           work->values != NULL && work->spreads != NULL && work->ranking != NULL;
 }
 
 pautoml_status pa_past_fit(struct pa_past *past, const struct pa_losses *losses,
@@ -250,6 +251,7 @@ pautoml_status pa_past_fit(struct pa_past *past, const struct pa_losses *losses,
     }
     if (status == PAUTOML_OK) {
         rank_columns(past, &work);
+        status = pa_fit_profiles(past->profiles, &work.scores, error);
     }
     free(work.scores.cells);
     free(work.values);
@@ -261,6 +263,7 @@ pautoml_status pa_past_fit(struct pa_past *past, const struct pa_losses *losses,
 void pa_past_clear(struct pa_past *past)
 {
     free(past->scores);
+    free(past->profiles);
     free(past->lowest);
     free(past->levels);
     free(past->spreads);

@@ -7,6 +7,7 @@
 #ifndef PA_PAST_H
 #define PA_PAST_H
 
+#include "meta/likeness.h"
 #include "meta/losses.h"
 #include "meta/shapes.h"
 
@@ -26,7 +27,8 @@ struct pa_past {
     size_t columns;
     double floor;
     double unit;
-    float *scores; /* columns x stride */
+    float *scores;   /* columns x stride */
+    float *profiles; /* columns x PA_PROFILE */
 
     /* spread = spread_factor (level + level_offset)^spread_power */
     double spread_factor;
@@ -55,6 +57,11 @@ double pa_past_score(const struct pa_past *past, double loss);
 double pa_past_loss(const struct pa_past *past, double score);
 float pa_past_spread(const struct pa_past *past, float level);
 
+static inline const float *pa_past_profile(const struct pa_past *past, size_t column)
+{
+    return past->profiles + column * PA_PROFILE;
+}
+
 typedef double (*pa_merit_fn)(const void *judge, size_t column);
 
 struct pa_choice {
@@ -67,7 +74,7 @@ struct pa_choice pa_past_choose(const struct pa_past *past, const double *weight
                                 pa_merit_fn merit, const void *judge);
 
 /* Where `pa_compress` starts to bend, and the most that it gives. */
-#define PA_BEND 0.25F
+#define PA_BEND 0.3F
 #define PA_HIGHEST 10.0F
 
 /* max(0, x), in a form that leaves loops free of branches, so that they vectorise. */

@@ -13,18 +13,19 @@ enum {
 _Static_assert(PA_MOST_EVIDENCE % BLOCK == 0, "the evidence is padded to whole blocks");
 
 /* Step 1: how much a standard deviation of level, and of log shape, counts. */
-static const float LEVEL_WEIGHT = 0.12F;
-static const float SHAPE_WEIGHT = 0.3F;
+static const float LEVEL_WEIGHT = 0.1F;
+static const float SHAPE_WEIGHT = 0.34F;
+static const float SHAPE_ROWS = 25; /* With this many past rows, shape counts half. */
 
 /* Step 2: the ridge is RIDGE + RIDGE_A_ROW / rows, and more for a noisy observation. */
-static const double RIDGE = 0.006;
-static const double RIDGE_A_ROW = 0.4;
+static const double RIDGE = 0.008;
+static const double RIDGE_A_ROW = 0.35;
 static const double NOISE_RIDGE = 0.03;
 
 /* Step 3: a weight is (1 + distance^2)^-(SHARPNESS + SHARPNESS_A_COLUMN * columns observed). */
 static const double DISTANCE_RIDGE = 0.12;
-static const float SHARPNESS = 0.5F;
-static const float SHARPNESS_A_COLUMN = 0.135F;
+static const float SHARPNESS = 0.55F;
+static const float SHARPNESS_A_COLUMN = 0.2F;
 
 bool pa_posterior_init(struct pa_posterior *p, const struct pa_past *past)
 {
@@ -143,14 +144,14 @@ static void add_levels(struct pa_posterior *p)
 static void add_shapes(struct pa_posterior *p, struct pa_shape shape)
 {
     const struct pa_past *past = p->past;
+    const float weight = SHAPE_WEIGHT * (float)past->count / ((float)past->count + SHAPE_ROWS);
     for (enum pa_side side = PA_ROWS; side < PA_SIDES; side++) {
         if (past->shape_scale.deviation[side] > 0) {
             float *row = add_evidence(p, 0);
             for (size_t i = 0; i < past->count; i++) {
-                row[i] = SHAPE_WEIGHT * past->shapes[side * past->stride + i];
+                row[i] = weight * past->shapes[side * past->stride + i];
             }
-            row[past->count] =
-                SHAPE_WEIGHT * (float)pa_shape_standard(&past->shape_scale, shape, side);
+            row[past->count] = weight * (float)pa_shape_standard(&past->shape_scale, shape, side);
         }
     }
 }
@@ -240,11 +241,10 @@ PA_VECTORIZED static void measure_covariance(struct pa_posterior *p)
     }
 }
 
-/* whitened = L^-1 evidence, where L L' is the covariance plus a ridge. */
-PA_VECTORIZED static void whiten(struct pa_posterior *p, double ridge)
+/* whitened = L^-1 evidence, where L L' is the covariance plus a ridge. `factor` gets L. */
+PA_VECTORIZED static void whiten(struct pa_posterior *p, double ridge, double *factor)
 {
     const size_t stride = p->past->stride;
-    double factor[PA_MOST_EVIDENCE * PA_MOST_EVIDENCE];
     memcpy(factor, p->covariance, p->width * p->width * sizeof *factor);
     for (size_t a = 0; a < p->width; a++) {
         factor[a * p->width + a] += ridge + p->ridges[a];
@@ -273,7 +273,8 @@ PA_VECTORIZED static void weigh(struct pa_posterior *p)
 {
     const size_t count = p->past->count;
     float *restrict weights = p->weights;
-    whiten(p, DISTANCE_RIDGE);
+    double factor[PA_MOST_EVIDENCE * PA_MOST_EVIDENCE];
+    whiten(p, DISTANCE_RIDGE, factor);
     for (size_t i = 0; i < count; i++) {
         weights[i] = 1;
     }
@@ -299,11 +300,19 @@ PA_VECTORIZED static void weigh(struct pa_posterior *p)
 }
 
 /* Leaves the past rows alone in `whitened`, and folds the regression into `mean_weights`. */
-PA_VECTORIZED static void prepare_regression(struct pa_posterior *p)
+PA_VECTORIZED static void prepare_regression(struct pa_posterior *p,
+                                             const struct pa_observed *observed)
 {
     const size_t count = p->past->count;
     const size_t stride = p->past->stride;
-    whiten(p, RIDGE + RIDGE_A_ROW / (double)count);
+    pa_likeness_reset(&p->likeness, count);
+    for (size_t a = 0; a < p->observed_count; a++) {
+        pa_likeness_add(&p->likeness, pa_past_profile(p->past, observed[a].column),
+                        p->covariance + a * p->width);
+    }
+    double factor[PA_MOST_EVIDENCE * PA_MOST_EVIDENCE];
+    whiten(p, RIDGE + RIDGE_A_ROW / (double)count, factor);
+    pa_likeness_set_factor(&p->likeness, factor, p->width);
     for (size_t a = 0; a < p->width; a++) {
         p->own_whitened[a] = p->whitened[a * stride + count];
         p->whitened[a * stride + count] = 0;
@@ -313,7 +322,8 @@ PA_VECTORIZED static void prepare_regression(struct pa_posterior *p)
         float offsets[BLOCK];
         dot_block(p->whitened + a * stride, p->weights, stride, offsets);
         for (size_t k = 0; k < BLOCK; k++) {
-            offsets[k] = (offsets[k] - p->own_whitened[a + k]) / (float)count;
+            p->surprises[a + k] = p->own_whitened[a + k] - offsets[k];
+            offsets[k] = -p->surprises[a + k] / (float)count;
         }
         subtract_block(p->mean_weights, offsets, p->whitened + a * stride, stride);
     }
@@ -328,11 +338,13 @@ void pa_posterior_condition(struct pa_posterior *p, const struct pa_observed *ob
     gather_evidence(p, observed, shape);
     measure_covariance(p);
     weigh(p);
-    prepare_regression(p);
+    prepare_regression(p, observed);
 }
 
-/* Writes a column in each past row's frame, and returns its posterior mean. */
-static inline float frame_column(const struct pa_posterior *p, size_t column, float *values)
+/* Writes a column in each past row's frame, and the slopes that its likeness to the observed ones
+ * gives. Leaves the variance among scenarios at 0. */
+static inline struct pa_moments frame_column(const struct pa_posterior *p, size_t column,
+                                             float *values, float *slopes)
 {
     const float *scores = p->past->scores + column * p->past->stride;
     const float *anchors = p->anchors;
@@ -346,22 +358,29 @@ static inline float frame_column(const struct pa_posterior *p, size_t column, fl
         values[i] = value;
         mean += mean_weights[i] * value;
     }
-    return mean;
+    const float unseen =
+        pa_likeness_regress(&p->likeness, pa_past_profile(p->past, column), slopes);
+#pragma omp simd reduction(+ : mean)
+    for (size_t a = 0; a < p->width; a++) {
+        mean += slopes[a] * p->surprises[a];
+    }
+    return (struct pa_moments){mean, 0, unseen};
 }
 
 PA_VECTORIZED struct pa_moments pa_posterior_predict(const struct pa_posterior *p, size_t column,
                                                      float *deviations)
 {
     const size_t stride = p->past->stride;
-    const float mean = frame_column(p, column, deviations);
-    const float share = 1 / (float)p->past->count;
     float slopes[PA_MOST_EVIDENCE];
+    struct pa_moments moments = frame_column(p, column, deviations, slopes);
+    const float share = 1 / (float)p->past->count;
+    float products[PA_MOST_EVIDENCE];
     for (size_t a = 0; a < p->width; a += BLOCK) {
-        dot_block(p->whitened + a * stride, deviations, stride, slopes + a);
+        dot_block(p->whitened + a * stride, deviations, stride, products + a);
     }
-    float shift = -mean;
+    float shift = -moments.mean;
     for (size_t a = 0; a < p->width; a++) {
-        slopes[a] *= share;
+        slopes[a] += products[a] * share;
         shift += slopes[a] * p->own_whitened[a];
     }
     for (size_t a = 0; a < p->width; a += BLOCK) {
@@ -374,15 +393,17 @@ PA_VECTORIZED struct pa_moments pa_posterior_predict(const struct pa_posterior *
         deviations[i] += shift;
         variance += weights[i] * deviations[i] * deviations[i];
     }
-    return (struct pa_moments){mean, variance};
+    moments.variance = variance;
+    return moments;
 }
 
 PA_VECTORIZED double pa_posterior_score(const struct pa_posterior *p, size_t column)
 {
     const size_t own = p->past->count;
     float values[PA_LONGEST_STRIDE];
+    float slopes[PA_MOST_EVIDENCE];
     const double anchor = p->anchors[own];
     const double score =
-        anchor + pa_expand(frame_column(p, column, values)) / p->inverse_units[own];
+        anchor + pa_expand(frame_column(p, column, values, slopes).mean) / p->inverse_units[own];
     return fmax(score, fmin(anchor, 0));
 }

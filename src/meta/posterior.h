@@ -6,7 +6,8 @@
  *    columns, in a unit taken from how those columns spread, then compressed. Its level and its
  *    table's shape join these as evidence x.
  * 2. A ridge regression over the past rows moves each to the new row's evidence: scenario i's value
- *    of column j is y_ij + b_j'(x - x_i). This is Gaussian conditioning, one path at a time.
+ *    of column j is y_ij + b_j'(x - x_i). This is Gaussian conditioning, one path at a time. Its
+ *    covariance is the past rows' plus that of "meta/likeness.h".
  * 3. Scenarios are weighted by a heavy-tailed function of their Mahalanobis distance from x.
  */
 #ifndef PA_POSTERIOR_H
@@ -14,11 +15,7 @@
 
 #include "meta/past.h"
 
-enum {
-    /* Past this many observed columns, the best ones are the evidence. */
-    PA_MOST_OBSERVED = 32,
-    PA_MOST_EVIDENCE = PA_MOST_OBSERVED + 1 + PA_SIDES
-};
+_Static_assert(PA_MOST_EVIDENCE == PA_MOST_OBSERVED + 1 + PA_SIDES, "columns, a level and a shape");
 
 /* In spreads above the best: what a failure is taken for. */
 #define PA_POOR_DISTANCE 4.0F
@@ -45,6 +42,8 @@ struct pa_posterior {
     float *evidence; /* width x stride */
     float *whitened; /* The same, where the regression's covariance is the identity. */
     float own_whitened[PA_MOST_EVIDENCE];
+    float surprises[PA_MOST_EVIDENCE]; /* The same, less the weighted scenarios' mean. */
+    struct pa_likeness likeness;
     double ridges[PA_MOST_EVIDENCE];
     double covariance[PA_MOST_EVIDENCE * PA_MOST_EVIDENCE];
 };
@@ -52,7 +51,8 @@ struct pa_posterior {
 /* Of a column's value in the new row's frame. */
 struct pa_moments {
     float mean;
-    float variance;
+    float variance;        /* Among the scenarios. */
+    float unseen_variance; /* Beyond them. */
 };
 
 /* `past` is borrowed. False when out of memory. */

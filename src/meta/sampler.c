@@ -17,6 +17,10 @@ enum {
 /* Seconds. A merit is divided by its cost, so none may be 0. */
 static const double SHORTEST_COST = 1e-6;
 
+/* The share of a time budget that is added to each price. The gain of a very cheap column is mostly
+ * overtaken later by those that the budget can also afford. */
+static const double SURCHARGE = 0.02;
+
 /* Until anything has been timed, a time budget is taken to hold this many evaluations. */
 static const double UNTIMED_EVALUATIONS = 64;
 
@@ -77,7 +81,7 @@ static pautoml_status apply_settings(pautoml_sampler *sampler, pautoml_error *er
 {
     PA_TRY(update_costs(sampler, error));
     if (sampler->scenarios != NULL) {
-        pa_scenarios_set_shape(sampler->scenarios, sampler->shape);
+        pa_scenarios_set_terms(sampler->scenarios, sampler->shape, sampler->settings.timed);
     }
     if (sampler->policy == PAUTOML_POLICY_OBOE || sampler->policy == PAUTOML_POLICY_QR) {
         struct pa_oboe *planned = NULL;
@@ -238,11 +242,14 @@ static size_t choose_at_random(const pautoml_sampler *sampler)
 static size_t choose(const pautoml_sampler *sampler, const double *weights, double most_cost)
 {
     const struct pa_trials *trials = &sampler->trials;
+    const double budget = sampler->settings.budget;
+    const double surcharge = sampler->settings.timed && isfinite(budget) ? SURCHARGE * budget : 0;
     for (size_t j = 0; j < trials->columns; j++) {
         const double weight = weights != NULL ? weights[j] : 1;
         const bool open = trials->progress[j] == PA_UNTRIED && !trials->excluded[j] &&
                           trials->costs[j] <= most_cost;
-        const double scaled = sampler->scenarios != NULL ? weight / trials->costs[j] : weight > 0;
+        const double scaled =
+            sampler->scenarios != NULL ? weight / (trials->costs[j] + surcharge) : weight > 0;
         sampler->weights[j] = open ? scaled : 0;
     }
     if (sampler->policy == PAUTOML_POLICY_RANDOM) {

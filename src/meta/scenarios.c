@@ -15,23 +15,35 @@ enum {
     DRAWN_SCENARIOS = 128
 };
 
-/* The blur's half-width, from the column's own deviation and a floor. */
-static const float BLUR = 0.6F;
-static const float LEAST_BLUR = 0.08F;
+/* The blur's half-width, from the column's deviations among and beyond the scenarios, and a floor.
+ */
+static const float BLUR = 0.5F;
+static const float UNSEEN_BLUR = 0.53F;
+static const float LEAST_BLUR = 0.065F;
 
-/* A greedy choice undervalues what a trial teaches, so it is made as if scenarios lay further apart
- * and the best were a little easier to beat. */
-static const float OPTIMISTIC_STRETCH = 1.35F;
-static const float OPTIMISTIC_MARGIN = 0.08F;
+static const float TAIL_WIDTH = 1.4F;
+
+struct outlook {
+    float stretch;    /* Of the scenarios about their mean. */
+    float margin;     /* By which the best is taken to be easier to beat. */
+    float tail_share; /* Of the blur, that is wider and heavy-tailed. */
+};
+
+/* A greedy choice undervalues what a trial teaches, and a winner is often one that no scenario
+ * backs. So columns are chosen optimistically. */
+static const struct outlook OPTIMISTIC = {1.55F, 0.03F, 0.35F};
+
+/* Per second, a heavy tail would spend the budget on cheap columns that have no hope. */
+static const struct outlook THRIFTY = {1.55F, 0.03F, 0};
+
+static const struct outlook SOBER = {1, 0, 0};
 
 static const double FAILURE_NOISE = 1;
-
-/* Among columns that no scenario expects to improve, those nearest the best come first. */
-static const double TIE_BREAK = 1e-7;
 
 struct pa_scenarios {
     const struct pa_past *past;
     struct pa_shape shape;
+    struct outlook outlook;
     struct pa_observed *observed; /* Best first. */
     size_t observed_count;
     size_t *pending;
@@ -46,7 +58,7 @@ static void lower_bars(struct pa_scenarios *s, size_t pending_column)
     float deviations[PA_LONGEST_STRIDE];
     const float mean = pa_posterior_predict(&s->posterior, pending_column, deviations).mean;
     for (size_t i = 0; i < s->past->count; i++) {
-        const float value = mean + OPTIMISTIC_STRETCH * deviations[i];
+        const float value = mean + s->outlook.stretch * deviations[i];
         s->bars[i] = value < s->bars[i] ? value : s->bars[i];
     }
 }
@@ -75,29 +87,39 @@ static void condition(struct pa_scenarios *s)
     set_bars(s);
 }
 
-/* E max(0, gain + u) = max(0, gain) + max(0, h - |gain|)^2 / 4h, for u uniform within +-h. */
-PA_VECTORIZED static double improvement(const struct pa_scenarios *s, size_t column, float stretch,
-                                        float margin)
+/*
+ * E max(0, gain + u) = max(0, gain) + max(0, h - |gain|)^2 / 4h, for u uniform within +-h, and
+ * (gain + sqrt(gain^2 + h^2)) / 2 for u from Student's t with 2 degrees and a scale of h / sqrt(2).
+ */
+PA_VECTORIZED static double improvement(const struct pa_scenarios *s, size_t column,
+                                        struct outlook outlook)
 {
     float deviations[PA_LONGEST_STRIDE];
     const struct pa_moments moments = pa_posterior_predict(&s->posterior, column, deviations);
-    const float blur = sqrtf(BLUR * BLUR * moments.variance + LEAST_BLUR * LEAST_BLUR);
+    const float blur =
+        sqrtf(BLUR * BLUR * moments.variance + UNSEEN_BLUR * UNSEEN_BLUR * moments.unseen_variance +
+              LEAST_BLUR * LEAST_BLUR);
     const float curvature = 1 / (4 * blur);
+    const float tail = TAIL_WIDTH * blur;
     const float *stakes = s->posterior.stakes;
     const size_t stride = s->past->stride;
     float sum = 0;
 #pragma omp simd reduction(+ : sum)
     for (size_t i = 0; i < stride; i++) {
-        const float gain = s->bars[i] + (margin - moments.mean) - stretch * deviations[i];
+        const float gain =
+            s->bars[i] + (outlook.margin - moments.mean) - outlook.stretch * deviations[i];
         const float overlap = pa_positive(blur - fabsf(gain));
-        sum += stakes[i] * (pa_positive(gain) + curvature * overlap * overlap);
+        const float near = pa_positive(gain) + curvature * overlap * overlap;
+        const float far = (gain + sqrtf(gain * gain + tail * tail)) / 2;
+        sum += stakes[i] * (near + outlook.tail_share * (far - near));
     }
-    return sum + TIE_BREAK / (1 + fabsf(moments.mean));
+    return sum;
 }
 
 static double merit(const void *scenarios, size_t column)
 {
-    return improvement(scenarios, column, OPTIMISTIC_STRETCH, OPTIMISTIC_MARGIN);
+    const struct pa_scenarios *s = scenarios;
+    return improvement(s, column, s->outlook);
 }
 
 pautoml_status pa_scenarios_create(struct pa_scenarios **out, const struct pa_past *past,
@@ -106,6 +128,7 @@ pautoml_status pa_scenarios_create(struct pa_scenarios **out, const struct pa_pa
     struct pa_scenarios *s = PA_NEW(struct pa_scenarios, 1);
     PA_ALLOCATED(s);
     s->past = past;
+    s->outlook = OPTIMISTIC;
     s->best = INFINITY;
     s->observed = PA_NEW(struct pa_observed, past->columns);
     s->pending = PA_NEW(size_t, past->columns);
@@ -128,8 +151,9 @@ void pa_scenarios_free(struct pa_scenarios *scenarios)
     }
 }
 
-void pa_scenarios_set_shape(struct pa_scenarios *scenarios, struct pa_shape shape)
+void pa_scenarios_set_terms(struct pa_scenarios *scenarios, struct pa_shape shape, bool per_second)
 {
+    scenarios->outlook = per_second ? THRIFTY : OPTIMISTIC;
     scenarios->shape = shape;
     condition(scenarios);
 }
@@ -226,7 +250,7 @@ double pa_scenarios_score(const struct pa_scenarios *scenarios, double loss)
 
 double pa_scenarios_improvement(const struct pa_scenarios *scenarios, size_t column)
 {
-    return improvement(scenarios, column, 1, 0) /
+    return improvement(scenarios, column, SOBER) /
            scenarios->posterior.inverse_units[scenarios->past->count];
 }
 

@@ -16,7 +16,9 @@ struct pa_scenarios;
 pautoml_status pa_scenarios_create(struct pa_scenarios **out, const struct pa_past *past,
                                    pautoml_error *error);
 void pa_scenarios_free(struct pa_scenarios *scenarios);
-void pa_scenarios_set_shape(struct pa_scenarios *scenarios, struct pa_shape shape);
+
+/* The new table's shape, and whether the weights of a choice will divide by cost. */
+void pa_scenarios_set_terms(struct pa_scenarios *scenarios, struct pa_shape shape, bool per_second);
 
 /* Counts the column as pending: the others' improvement is then on top of what it may bring. */
 void pa_scenarios_start(struct pa_scenarios *scenarios, size_t column);

@@ -210,6 +210,9 @@ START_TEST(three_rows_or_one_are_enough)
     for (pautoml_policy policy = PAUTOML_POLICY_OBOE; policy <= PAUTOML_POLICY_QR; policy++) {
         ck_assert_double_lt(world_regret(&world, lowrank, policy, 10), _i ? 1 : 0.2);
     }
+    /* These rows agree on an order that half of the new ones reverse. */
+    ck_assert_double_lt(world_regret(&world, lowrank, PAUTOML_POLICY_DEFAULT, 10),
+                        0.6 * world_regret(&world, lowrank, PAUTOML_POLICY_PORTFOLIO, 10));
     pautoml_lowrank_free(lowrank);
 }
 END_TEST
