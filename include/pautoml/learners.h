@@ -30,6 +30,10 @@ PAUTOML_API pautoml_status pautoml_table_task(pautoml_task **out, const pautoml_
 PAUTOML_API pautoml_status pautoml_learners_space(pautoml_space **out, int classification,
                                                   pautoml_error *error);
 
+/** A copy of the embedded prior. `pautoml_search_set_matrix` puts another in its place. */
+PAUTOML_API pautoml_status pautoml_learners_prior(pautoml_matrix **out, int classification,
+                                                  pautoml_error *error);
+
 /** A search over the default learners, for full control. */
 typedef struct pautoml_automl pautoml_automl;
 

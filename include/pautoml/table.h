@@ -21,7 +21,7 @@ PAUTOML_API pautoml_status pautoml_table_create(pautoml_table **out, size_t rows
                                                 pautoml_error *error);
 PAUTOML_API void pautoml_table_free(pautoml_table *table);
 
-/** NaN is missing. Values are `stride` apart, so 1 for a plain array. */
+/** NaN or infinity is missing. Values are `stride` apart, so 1 for a plain array. */
 PAUTOML_API pautoml_status pautoml_table_add_numbers(pautoml_table *table, const char *name,
                                                      const double *values, size_t rows,
                                                      size_t stride, pautoml_error *error);
@@ -38,7 +38,7 @@ PAUTOML_API pautoml_status pautoml_table_add_strings(pautoml_table *table, const
                                                      const char *const *values, size_t rows,
                                                      pautoml_error *error);
 
-/** Seconds since 1970; NaN is missing. */
+/** Seconds since 1970; NaN or infinity is missing. */
 PAUTOML_API pautoml_status pautoml_table_add_dates(pautoml_table *table, const char *name,
                                                    const double *seconds, size_t rows,
                                                    pautoml_error *error);

@@ -15,3 +15,17 @@ if(CMAKE_C_COMPILER_ID MATCHES "GNU|Clang")
   file(GLOB dense_sources CONFIGURE_DEPENDS dense/*.c)
   set_source_files_properties(${dense_sources} PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
 endif()
+
+function(pautoml_embed_prior task)
+  set(folder ${CMAKE_CURRENT_SOURCE_DIR}/prior/${task})
+  file(GLOB sheets CONFIGURE_DEPENDS ${folder}/*.csv)
+  add_custom_command(OUTPUT ${task}_prior.c
+    COMMAND ${CMAKE_COMMAND} -DOUTPUT=${task}_prior.c -DFOLDER=${folder} "-DLAYERS=${ARGN}"
+            -P ${CMAKE_CURRENT_SOURCE_DIR}/prior/embed.cmake
+    DEPENDS ${sheets} prior/embed.cmake VERBATIM)
+  target_sources(pautoml_learners PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${task}_prior.c)
+endfunction()
+
+# The search steers by the first layer unless another suits its objective better.
+pautoml_embed_prior(classification relative_log_loss balanced_error)
+pautoml_embed_prior(regression relative_rmse)

@@ -60,6 +60,15 @@ static pautoml_status prepare_trainer(struct pa_trainer *trainer, const pautoml_
     return PAUTOML_OK;
 }
 
+static pautoml_status set_prior(pautoml_search *search, bool classify, pautoml_error *error)
+{
+    pautoml_matrix *prior = NULL;
+    PA_TRY(pautoml_learners_prior(&prior, classify, error));
+    const pautoml_status status = pautoml_search_set_matrix(search, prior, error);
+    pautoml_matrix_free(prior);
+    return status;
+}
+
 static pautoml_status set_up(pautoml_automl *automl, const pautoml_task *task,
                              const pautoml_space *catalog, double seconds, pautoml_error *error)
 {
@@ -78,6 +87,9 @@ static pautoml_status set_up(pautoml_automl *automl, const pautoml_task *task,
     pautoml_space_free(space);
     pautoml_task_free(copy);
     PA_TRY(status);
+    if (catalog == NULL) {
+        PA_TRY(set_prior(automl->search, classify, error));
+    }
     if (isinf(seconds)) {
         return PAUTOML_OK;
     }

@@ -51,7 +51,7 @@ static inline pautoml_status pa_check_time(const pautoml_job *job, pautoml_error
 struct pa_shared;
 
 struct pa_fit {
-    const struct pa_examples *training; /* At least two rows. */
+    const struct pa_examples *training; /* At least two rows. A vector load may pass their end. */
     /* Held-out rows, only for choosing how long to train or how much to regularise. Never empty for
      * a learner that sets `needs_validation`; others must ignore them. */
     const struct pa_examples *validation;

@@ -122,7 +122,7 @@ static pautoml_status apply_stage(float **out, const struct pa_stage *stage,
                                   const struct work *work, const struct pa_fold_part *part,
                                   const struct pa_features *input, pautoml_error *error)
 {
-    float *values = *out = PA_NEW(float, part->count * stage->columns);
+    float *values = *out = PA_NEW(float, part->count * stage->columns + PA_LANES);
     PA_ALLOCATED(values);
     const size_t block = pa_padded(BLOCK_VALUES / (stage->columns + 1) + 1);
     struct pa_rows rows = rows_of(work, part);

@@ -84,7 +84,7 @@ static pautoml_status add_doubles(pautoml_table *table, const char *name, pautom
     PA_REQUIRE(stride > 0, "column \"%s\" has a stride of 0; use 1 for a plain array", name);
     struct pa_column column = {.type = type, .numbers = PA_NEW(double, rows)};
     for (size_t row = 0; column.numbers != NULL && row < rows; row++) {
-        column.numbers[row] = values[row * stride];
+        column.numbers[row] = isfinite(values[row * stride]) ? values[row * stride] : NAN;
     }
     return append(table, name, &column, column.numbers != NULL, error);
 }

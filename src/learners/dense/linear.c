@@ -38,10 +38,12 @@ struct regression {
     const struct pa_fit *fit;
     struct pa_layer layer;
     struct pa_layer gradient;
-    float *buffers;   /* Owns the next three. */
+    float *buffers;   /* Owns the next five. */
     float *point;     /* The layer's weights without their padding. */
     float *penalties; /* For each feature, and 0 for the bias. */
     float *scores;
+    float *row_weights; /* Padded as a row of features is, for a single score. */
+    float *row_sums;
     float *factor; /* Of the preconditioner; NULL if there is none. */
 };
 
@@ -134,6 +136,50 @@ static void unpack(const struct pa_layer *layer, const float *point)
     }
 }
 
+/* With one score a row, vectors run along the features, since a layer would leave all but one lane
+ * empty. They pass into the next row, which meets weights of 0. */
+PA_VECTORIZED static double add_single_scores(struct regression *r, const float *block,
+                                              const uint32_t *indices, size_t rows)
+{
+    const size_t columns = r->layer.inputs;
+    const size_t padded = pa_padded(columns);
+    const float bias = *pa_layer_bias(&r->layer);
+    for (size_t i = 0; i < rows; i++) {
+        r->scores[i] = bias + pa_padded_dot(r->row_weights, block + i * columns, padded);
+    }
+    const double loss = pa_scores_to_slopes(r->fit->training, indices, rows, r->scores, 1);
+    pa_multiply(&(struct pa_product){.rows = 1,
+                                     .depth = rows,
+                                     .columns = padded,
+                                     .left = r->scores,
+                                     .left_depth_stride = 1,
+                                     .right = block,
+                                     .right_stride = columns,
+                                     .out = r->row_sums});
+    for (size_t j = 0; j < columns; j++) {
+        r->gradient.weights[j * r->gradient.stride] += r->row_sums[j];
+    }
+    float sum = 0;
+#pragma omp simd reduction(+ : sum)
+    for (size_t i = 0; i < rows; i++) {
+        sum += r->scores[i];
+    }
+    *pa_layer_bias(&r->gradient) += sum;
+    return loss;
+}
+
+/* Adds some rows to the gradient, and returns their loss. */
+static double add_scores(struct regression *r, const float *block, const uint32_t *indices,
+                         size_t rows)
+{
+    const size_t columns = r->layer.inputs;
+    pa_layer_apply(&r->layer, block, columns, rows, r->scores);
+    const double loss =
+        pa_scores_to_slopes(r->fit->training, indices, rows, r->scores, r->layer.stride);
+    pa_layer_accumulate(&r->gradient, block, columns, rows, r->scores);
+    return loss;
+}
+
 static double sum_over_rows(struct regression *r)
 {
     const struct pa_features *features = &r->fit->training->features;
@@ -149,9 +195,7 @@ static double sum_over_rows(struct regression *r)
         for (size_t i = 0; i < rows; i++) {
             indices[i] = (uint32_t)(first + i);
         }
-        pa_layer_apply(&r->layer, block, features->columns, rows, r->scores);
-        loss += pa_scores_to_slopes(r->fit->training, indices, rows, r->scores, r->layer.stride);
-        pa_layer_accumulate(&r->gradient, block, features->columns, rows, r->scores);
+        loss += (r->layer.outputs == 1 ? add_single_scores : add_scores)(r, block, indices, rows);
     }
     return loss;
 }
@@ -161,6 +205,7 @@ static double evaluate(void *data, const float *point, float *gradient)
     struct regression *r = data;
     const struct pa_layer *layer = &r->layer;
     unpack(layer, point);
+    memcpy(r->row_weights, point, layer->inputs * sizeof *point);
     double loss = sum_over_rows(r);
     for (size_t i = 0; i <= layer->inputs; i++) {
         const double penalty = r->penalties[i];
@@ -207,12 +252,15 @@ static pautoml_status build_path_point(void **item, size_t *bytes, const struct 
 static pautoml_status start_from_path(struct regression *r, double penalty, pautoml_error *error)
 {
     static const struct pa_shared_kind path_kind = {build_path_point, free};
+    const struct pa_examples *training = r->fit->training;
+    /* With its Hessian at hand, ridge regression needs no head start. */
+    const bool is_direct = training->classes == 0 && r->layer.inputs <= MAX_PRECONDITIONED_COLUMNS;
     size_t above = 0;
-    while (above < PA_COUNT_OF(PATH) && PATH[above] > penalty) {
+    while (!is_direct && above < PA_COUNT_OF(PATH) && PATH[above] > penalty) {
         above++;
     }
     if (above == 0) {
-        pa_baseline_scores(r->fit->training, r->point + r->layer.inputs * r->layer.outputs);
+        pa_baseline_scores(training, r->point + r->layer.inputs * r->layer.outputs);
         return PAUTOML_OK;
     }
     const void *point = NULL;
@@ -231,6 +279,8 @@ static pautoml_status solve(struct regression *r, double penalty, double toleran
     PA_TRY(pa_layer_init(&r->gradient, columns, width, error));
     const struct pa_slice slices[] = {{&r->point, point_size(r)},
                                       {&r->penalties, columns + 1},
+                                      {&r->row_weights, pa_padded(columns)},
+                                      {&r->row_sums, pa_padded(columns)},
                                       {&r->scores, BLOCK_ROWS * r->layer.stride}};
     r->buffers = pa_allocate_slices(slices, PA_COUNT_OF(slices));
     PA_ALLOCATED(r->buffers);

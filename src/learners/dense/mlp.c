@@ -265,11 +265,7 @@ PA_VECTORIZED static void update_gains(struct training *t, float rate)
     for (size_t j = 0; j < layer->inputs; j++) {
         const float *weights = layer->weights + j * layer->stride;
         const float *gradient = t->gradient.layers[0].weights + j * layer->stride;
-        float slope = 0;
-#pragma omp simd reduction(+ : slope)
-        for (size_t k = 0; k < layer->stride; k++) {
-            slope += weights[k] * gradient[k];
-        }
+        const float slope = pa_padded_dot(weights, gradient, layer->stride);
         const float step =
             adam_direction(slope / t->gains[j], &t->gain_means[j], &t->gain_squares[j]);
         const float gain = t->gains[j] - rate * (step + GAIN_DECAY * t->gains[j]);

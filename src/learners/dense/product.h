@@ -8,6 +8,7 @@
 #define PA_PRODUCT_H
 
 #include <stddef.h>
+#include <string.h>
 
 /* Rows of the right factor and of the result are padded to a multiple of this. */
 #define PA_LANES 16
@@ -15,6 +16,25 @@
 static inline size_t pa_padded(size_t count)
 {
     return (count + PA_LANES - 1) / PA_LANES * PA_LANES;
+}
+
+/* `count` is a multiple of PA_LANES. An OpenMP reduction would add up its lanes one at a time,
+ * which is most of the cost of a short product. */
+static inline float pa_padded_dot(const float *a, const float *b, size_t count)
+{
+    typedef float lanes __attribute__((vector_size(PA_LANES / 2 * sizeof(float))));
+    lanes sums = {0};
+    for (size_t first = 0; first < count; first += PA_LANES) {
+        lanes left[2];
+        lanes right[2];
+        for (size_t half = 0; half < 2; half++) {
+            memcpy(&left[half], a + first + half * PA_LANES / 2, sizeof(lanes));
+            memcpy(&right[half], b + first + half * PA_LANES / 2, sizeof(lanes));
+        }
+        sums += left[0] * right[0] + left[1] * right[1];
+    }
+    return ((sums[0] + sums[4]) + (sums[1] + sums[5])) +
+           ((sums[2] + sums[6]) + (sums[3] + sums[7]));
 }
 
 /* out[rows][columns] = start + left[rows][depth] * right[depth][columns] */

@@ -1,6 +1,7 @@
 #include "learners/dense/scores.h"
 
 #include "base/numeric.h"
+#include "learners/dense/product.h"
 
 /* Returns the log of the sum of exponentials. `probabilities` may be `scores`. */
 static inline float softmax(const float *scores, size_t count, float *probabilities)
@@ -39,13 +40,46 @@ PA_VECTORIZED void pa_scores_to_predictions(const float *scores, size_t stride, 
     }
 }
 
+/* log(1 + x) for x in [0, 1], as 2 atanh(x / (2 + x)). Unlike `log1pf`, it vectorises. */
+static inline float log_of_one_plus(float x)
+{
+    const float t = x / (2 + x);
+    const float s = t * t;
+    return 2 * t *
+           (1 + s * (1.F / 3 + s * (1.F / 5 + s * (1.F / 7 + s * (1.F / 9 + s * (1.F / 10))))));
+}
+
 static inline float binary_slope(float *score, int32_t label)
 {
     const float sign = label == 1 ? 1.F : -1.F;
     const float margin = sign * *score;
     const float odds = pa_decay(margin);
     *score = -sign * (margin > 0 ? odds : 1) / (1 + odds);
-    return logf(1 + odds) + (margin > 0 ? 0 : -margin);
+    return log_of_one_plus(odds) + (margin > 0 ? 0 : -margin);
+}
+
+/* Of PA_LANES rows at once. */
+static inline float binary_slopes(const struct pa_examples *examples, const uint32_t *rows,
+                                  float *scores, size_t stride)
+{
+    float own[PA_LANES];
+    float weights[PA_LANES];
+    int32_t labels[PA_LANES];
+    for (size_t i = 0; i < PA_LANES; i++) {
+        own[i] = scores[i * stride];
+        weights[i] = examples->weights[rows[i]];
+        labels[i] = examples->labels[rows[i]];
+    }
+    float total = 0;
+#pragma omp simd reduction(+ : total)
+    for (size_t i = 0; i < PA_LANES; i++) {
+        total += weights[i] * binary_slope(&own[i], labels[i]);
+        own[i] *= weights[i];
+    }
+    for (size_t i = 0; i < PA_LANES; i++) {
+        scores[i * stride] = own[i];
+    }
+    return total;
 }
 
 PA_VECTORIZED double pa_scores_to_slopes(const struct pa_examples *examples, const uint32_t *rows,
@@ -53,6 +87,11 @@ PA_VECTORIZED double pa_scores_to_slopes(const struct pa_examples *examples, con
 {
     const size_t width = pa_score_count(pa_output_count(examples));
     double total = 0;
+    for (; examples->classes == 2 && count >= PA_LANES; count -= PA_LANES) {
+        total += binary_slopes(examples, rows, scores, stride);
+        rows += PA_LANES;
+        scores += PA_LANES * stride;
+    }
     for (size_t i = 0; i < count; i++, scores += stride) {
         const size_t row = rows[i];
         float loss = 0;

@@ -56,6 +56,14 @@ static float encode_number(const struct pa_encoding *encoding, double value)
                            LARGEST_NUMBER);
 }
 
+static void encode_numbers(struct pa_encoding encoding, const double *numbers,
+                           const uint32_t *indices, size_t count, float *out, size_t stride)
+{
+    for (size_t r = 0; r < count; r++) {
+        out[r * stride] = encode_number(&encoding, numbers[indices[r]]);
+    }
+}
+
 static void encode_date(const struct pa_encoding *encoding, double seconds, float *out)
 {
     float parts[PA_CALENDAR_PARTS];
@@ -118,12 +126,15 @@ void pa_encoder_apply(const struct pa_encoder *encoder, const struct pa_rows *ro
         const struct pa_source *source = &rows->sources[encoding->column];
         const bool replaced = rows->stand_ins != NULL && encoding->column == rows->replaced_column;
         const uint32_t *indices = replaced ? rows->stand_ins : rows->indices;
+        if (encoding->type == PAUTOML_COLUMN_NUMBER) {
+            encode_numbers(*encoding, source->numbers, indices, rows->count, values++,
+                           encoder->width);
+            continue;
+        }
         for (size_t r = 0; r < rows->count; r++) {
             const size_t row = indices[r];
             float *out = values + r * encoder->width;
-            if (encoding->type == PAUTOML_COLUMN_NUMBER) {
-                *out = encode_number(encoding, source->numbers[row]);
-            } else if (encoding->type == PAUTOML_COLUMN_CATEGORY) {
+            if (encoding->type == PAUTOML_COLUMN_CATEGORY) {
                 encode_category(encoding, source, row, out);
             } else if (encoding->type == PAUTOML_COLUMN_DATE) {
                 encode_date(encoding, source->numbers[row], out);
