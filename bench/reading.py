@@ -1,4 +1,4 @@
-"""Time the command's table reader beside pandas.read_csv, on 1,000,000 rows by 50 columns.
+"""Time the command's table reader beside pandas.read_csv, on tables of 50 columns.
 
 Ours is the time from starting `pautoml fit` to its first line, which it prints once the table
 is typed, checked and built. pandas is timed around the call alone. Each figure is the best of
@@ -17,10 +17,9 @@ import numpy as np
 import pandas as pd
 
 ROOT = Path(__file__).resolve().parent.parent
-ROWS = 1_000_000
 COLUMNS = 50
 DISTINCT_ROWS = 25_000
-KINDS = ("six_digits", "full_precision", "mixed")
+KINDS = ("six_digits", "full_precision", "mixed", "quoted")
 
 PANDAS = """
 import sys, time, pandas
@@ -32,10 +31,10 @@ sys.stdin.read()
 
 
 def make_block(kind: str) -> pd.DataFrame:
-    """Measurements or, if mixed, those with counts, categories, gaps and a date."""
+    """Measurements or, in the last two kinds, those with counts, categories, gaps and a date."""
     random = np.random.default_rng(0)
     frame = pd.DataFrame(random.normal(size=(DISTINCT_ROWS, COLUMNS - 1))).add_prefix("x")
-    if kind == "mixed":
+    if kind in ("mixed", "quoted"):
         words = np.array([f"place_{i}" for i in range(200)])
         for name in frame.columns[:15]:
             frame[name] = random.poisson(40, DISTINCT_ROWS)
@@ -48,12 +47,15 @@ def make_block(kind: str) -> pd.DataFrame:
     return frame
 
 
-def table_file(kind: str, folder: Path) -> Path:
-    path = folder / f"{kind}.csv"
+def table_file(kind: str, rows: int, folder: Path) -> Path:
+    """A quoted table has its words in quotes, as R writes them."""
+    path = folder / f"{kind}_{rows}.csv"
     if not path.exists():
         digits = None if kind == "full_precision" else "%.6g"
-        header, rows = make_block(kind).to_csv(index=False, float_format=digits).split("\n", 1)
-        path.write_text(header + "\n" + rows * (ROWS // DISTINCT_ROWS))
+        header, block = make_block(kind).to_csv(index=False, float_format=digits).split("\n", 1)
+        if kind == "quoted":
+            block = re.sub(r"(place_\d+|yes|no)", r'"\1"', block)
+        path.write_text(header + "\n" + block * (rows // DISTINCT_ROWS))
     return path
 
 
@@ -73,12 +75,12 @@ def first_line(command: list[str]) -> tuple[str, float, float]:
     return line, seconds, int(peak[1]) / 1024
 
 
-def time_ours(command: Path, path: Path) -> tuple[float, float]:
+def time_ours(command: Path, path: Path, rows: int) -> tuple[float, float]:
     model = path.with_suffix(".model")
     line, seconds, megabytes = first_line(
         [str(command), "fit", str(path), "--target", "label", "--metric", "f1", "-o", str(model)]
     )
-    if not line.startswith(f"Read {ROWS} rows and {COLUMNS} columns"):
+    if not line.startswith(f"Read {rows} rows and {COLUMNS} columns"):
         raise RuntimeError(f"the table was not read whole: {line}")
     return seconds, megabytes
 
@@ -91,18 +93,21 @@ def time_pandas(path: Path) -> tuple[float, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, default=ROOT / "build")
+    parser.add_argument("--rows", type=int, default=1_000_000, help="a multiple of 25,000")
+    parser.add_argument("--kinds", nargs="+", choices=KINDS, default=KINDS)
     parser.add_argument("--repeats", type=int, default=3)
     arguments = parser.parse_args()
     folder = arguments.build / "reading"
     folder.mkdir(exist_ok=True)
     out = csv.writer(sys.stdout, lineterminator="\n")
     out.writerow(["table", "seconds", "pandas_seconds", "ratio", "megabytes", "pandas_megabytes"])
-    for kind in KINDS:
-        path = table_file(kind, folder)
+    command = arguments.build / "bin" / "pautoml"
+    for kind in arguments.kinds:
+        path = table_file(kind, arguments.rows, folder)
         repeats = range(arguments.repeats)
-        ours = min(time_ours(arguments.build / "bin" / "pautoml", path) for _ in repeats)
+        ours = min(time_ours(command, path, arguments.rows) for _ in repeats)
         theirs = min(time_pandas(path) for _ in repeats)
-        timings = [f"{value:.2f}" for value in (ours[0], theirs[0], theirs[0] / ours[0])]
+        timings = [f"{value:.3f}" for value in (ours[0], theirs[0], theirs[0] / ours[0])]
         out.writerow([kind, *timings, round(ours[1]), round(theirs[1])])
 
 

@@ -1,20 +1,65 @@
 #include "cli/table/grid.h"
 
 #include "base/error.h"
+#include "base/numeric.h"
 #include "cli/table/numbers.h"
 
 enum {
     MAX_ROWS = INT32_MAX,
-    FIRST_CAPACITY = 64
+    FIRST_CAPACITY = 64,
+    RECENT_BITS = 14
 };
 
-static bool store_text(struct column *column, const char *text, double *cell)
+/* A short text that was stored lately. Finding it here is several times faster than in its column.
+ */
+struct recent_text {
+    uint64_t words[2];
+    uint32_t column; /* From 1. */
+    uint32_t index;
+};
+
+static void store_index(struct column *column, size_t row, size_t index)
 {
-    const uint64_t quiet_nan = UINT64_C(0x7FF8) << 48U;
+    const uint64_t bits = UINT64_C(0x7FF8) << 48U | (uint32_t)index; /* A quiet NaN. */
+    memcpy(&column->cells[row], &bits, sizeof bits);
+    column->text_rows = pa_max_size(column->text_rows, row + 1);
+}
+
+static bool store_text(struct column *column, size_t row, const char *text)
+{
     const size_t index = pa_names_intern(&column->texts, text);
-    const uint64_t bits = quiet_nan | (uint32_t)index;
-    memcpy(cell, &bits, sizeof bits);
+    store_index(column, row, index);
     return index != SIZE_MAX;
+}
+
+static bool store_text_cell(struct grid *grid, size_t place, struct cell cell)
+{
+    static const int64_t EDGE[] = {-1, -1, 0, 0};
+    struct column *column = &grid->columns[place];
+    uint64_t words[2];
+    uint64_t masks[2];
+    if (cell.length > sizeof words) {
+        return store_text(column, grid->rows, cell.text);
+    }
+    memcpy(words, cell.text, sizeof words);
+    memcpy(masks, (const char *)EDGE + sizeof masks - cell.length, sizeof masks);
+    const struct recent_text key = {
+        {words[0] & masks[0], words[1] & masks[1]}, (uint32_t)place + 1, 0};
+    const uint64_t golden = UINT64_C(0x9E3779B97F4A7C15);
+    const uint64_t mixed = (key.words[0] + place) * golden + key.words[1];
+    struct recent_text *recent =
+        &grid->recent[(mixed ^ mixed >> 32U) * golden >> (64U - RECENT_BITS)];
+    if (recent->words[0] == key.words[0] && recent->words[1] == key.words[1] &&
+        recent->column == key.column) {
+        store_index(column, grid->rows, recent->index);
+        return true;
+    }
+    if (!store_text(column, grid->rows, cell.text)) {
+        return false;
+    }
+    *recent = key;
+    recent->index = cell_text(column->cells[grid->rows]);
+    return true;
 }
 
 pautoml_status grid_add_column(struct grid *grid, size_t source, pautoml_error *error)
@@ -48,13 +93,19 @@ pautoml_status grid_add_row(struct grid *grid, bool empty, pautoml_error *error)
     if (grid->rows == grid->row_capacity) {
         PA_TRY(grow(grid, error));
     }
+    if (grid->recent == NULL) {
+        PA_ALLOCATED(grid->recent = PA_NEW(struct recent_text, (size_t)1 << RECENT_BITS));
+    }
+    const struct record record = empty ? (struct record){0} : *grid->sheet.row;
     for (size_t i = 0; i < grid->column_count; i++) {
-        struct column *column = &grid->columns[i];
-        const char *text = empty ? EMPTY_CELL : sheet_cell(&grid->sheet, column->source);
-        double *cell = &column->cells[grid->rows];
-        const bool stored = column->by_value && !has_leading_zero(text) &&
-                            parse_padded_number(text, column->decimal, cell);
-        if (!stored && !store_text(column, text, cell)) {
+        const struct column *column = &grid->columns[i];
+        const struct cell cell = record_cell(&grid->sheet.records, &record, column->source);
+        double *value = &column->cells[grid->rows];
+        const bool stored = column->by_value &&
+                            (parse_short_number(cell.text, cell.length, column->decimal, value) ||
+                             (!has_leading_zero(cell.text) &&
+                              parse_padded_number(cell.text, column->decimal, value)));
+        if (!stored && !store_text_cell(grid, i, cell)) {
             return PA_OUT_OF_MEMORY(error);
         }
     }
@@ -66,7 +117,8 @@ static pautoml_status count_texts(struct column *column, size_t rows, pautoml_er
 {
     free(column->counts);
     PA_ALLOCATED(column->counts = PA_NEW(size_t, column->texts.count));
-    for (size_t row = 0; row < rows; row++) {
+    column->text_rows = pa_min_size(column->text_rows, rows);
+    for (size_t row = 0; row < column->text_rows; row++) {
         if (cell_is_text(column->cells[row])) {
             column->counts[cell_text(column->cells[row])]++;
         }
@@ -109,11 +161,11 @@ pautoml_status grid_spell_out(struct grid *grid, struct column *column, pautoml_
         return PAUTOML_OK;
     }
     column->by_value = false;
-    for (double *cell = column->cells; cell < column->cells + grid->rows; cell++) {
-        if (!cell_is_text(*cell)) {
+    for (size_t row = 0; row < grid->rows; row++) {
+        if (!cell_is_text(column->cells[row])) {
             char text[NUMBER_TEXT_BYTES];
-            format_number(text, *cell);
-            if (!store_text(column, text, cell)) {
+            format_number(text, column->cells[row]);
+            if (!store_text(column, row, text)) {
                 return PA_OUT_OF_MEMORY(error);
             }
         }
@@ -141,8 +193,11 @@ pautoml_status grid_refuse(const struct grid *grid, const struct column *column,
 void grid_forget_rows(struct grid *grid)
 {
     grid->rows = 0;
+    free(grid->recent);
+    grid->recent = NULL;
     for (size_t i = 0; i < grid->column_count; i++) {
         pa_names_clear(&grid->columns[i].texts);
+        grid->columns[i].text_rows = 0;
     }
 }
 
@@ -161,6 +216,7 @@ void grid_clear(struct grid *grid)
     }
     free(grid->columns);
     free(grid->lines);
+    free(grid->recent);
     sheet_close(&grid->sheet);
     *grid = (struct grid){0};
 }

@@ -14,7 +14,8 @@ struct column {
     size_t source; /* Its index in the sheet. */
     double *cells; /* A number, or a NaN that carries an index into `texts`. */
     struct pa_names texts;
-    size_t *counts; /* Of each text, after `grid_count_texts`. */
+    size_t *counts;   /* Of each text, after `grid_count_texts`. */
+    size_t text_rows; /* No cell from this row on is text. */
     bool by_value;
     char decimal; /* Of the numbers stored by value. */
 };
@@ -27,6 +28,7 @@ struct grid {
     size_t rows;
     size_t row_capacity;
     size_t *lines; /* Of each row. */
+    struct recent_text *recent;
 };
 
 /* Columns are added before any row. */

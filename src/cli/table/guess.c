@@ -99,7 +99,13 @@ struct spread {
 /* Sorts `values`, none of which is NaN. */
 static struct spread spread_of(double *values, size_t count)
 {
-    qsort(values, count, sizeof *values, pa_compare_doubles);
+    size_t ordered = 1;
+    while (ordered < count && values[ordered - 1] <= values[ordered]) {
+        ordered++;
+    }
+    if (ordered < count) {
+        qsort(values, count, sizeof *values, pa_compare_doubles);
+    }
     struct spread spread = {.span = count > 0 ? values[count - 1] - values[0] + 1 : 0,
                             .rarest = count};
     for (size_t start = 0, end = 1; end <= count; end++) {
@@ -206,10 +212,12 @@ struct course {
     bool always_rises;
 };
 
-static struct course course_of(const double *values, size_t rows)
+/* Stops as soon as the rest cannot matter. */
+static struct course course_of(const double *values, size_t rows, bool may_identify)
 {
     struct course course = {values[0] == floor(values[0]), true, true};
-    for (size_t row = 1; row < rows && (course.whole || course.never_falls); row++) {
+    for (size_t row = 1; row < rows && (course.never_falls || (course.whole && may_identify));
+         row++) {
         course.whole &= values[row] == floor(values[row]);
         course.never_falls &= values[row] >= values[row - 1];
         course.always_rises &= values[row] > values[row - 1];
@@ -221,11 +229,12 @@ static struct course course_of(const double *values, size_t rows)
 pautoml_status identity_of_numbers(const char *name, bool is_first, const double *values,
                                    size_t rows, enum identity *identity, pautoml_error *error)
 {
-    const struct course course = course_of(values, rows);
-    const bool counts = course.whole && course.always_rises && rows >= MIN_IDENTIFIED_ROWS &&
-                        values[rows - 1] - values[0] < 2 * (double)rows;
+
     const bool has_name = name[0] != '\0';
     const bool may_identify = has_name ? names_identifier(name) || names_counter(name) : is_first;
+    const struct course course = course_of(values, rows, may_identify);
+    const bool counts = course.whole && course.always_rises && rows >= MIN_IDENTIFIED_ROWS &&
+                        values[rows - 1] - values[0] < 2 * (double)rows;
     *identity = counts ? IDENTITY_COUNTER : IDENTITY_NONE;
     if (course.never_falls && values[rows - 1] > values[0] && name_has_word(name, TIME_WORDS) &&
         name_ends_in_word(name, TIME_WORDS COUNTER_WORDS)) {

@@ -27,7 +27,7 @@ struct sample {
 
 static const char *cell(const struct sample *sample, size_t record, size_t column)
 {
-    return record_cell(&sample->records, &sample->records.items[record], column);
+    return record_cell(&sample->records, &sample->records.items[record], column).text;
 }
 
 static size_t count_cells(const struct sample *sample, size_t record, bool (*test)(const char *))

@@ -234,7 +234,7 @@ pautoml_status column_to_values(const struct grid *grid, struct column *column,
     double *values = PA_NEW(double, column->texts.count);
     PA_ALLOCATED(values);
     const pautoml_status status = read_texts(grid, column, type, notation, values, findings, error);
-    for (size_t row = 0; status == PAUTOML_OK && row < grid->rows; row++) {
+    for (size_t row = 0; status == PAUTOML_OK && row < column->text_rows; row++) {
         if (cell_is_text(column->cells[row])) {
             column->cells[row] = values[cell_text(column->cells[row])];
         }

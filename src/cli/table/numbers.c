@@ -39,8 +39,7 @@ static uint64_t load_eight(const char *at)
     return word;
 }
 
-/* Appends the digits at `at` to `*digits`, eight at a time (Lemire, 2021). Branching on each would
- * be mispredicted once a number, and cost more than all the rest. */
+/* Appends the digits at `at` to `*digits`, eight at a time (Lemire, 2021). */
 static inline const char *take_digits(const char *at, uint64_t *digits)
 {
     static const uint64_t SCALES[] = {1,      10,      100,      1000,     10000,

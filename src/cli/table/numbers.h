@@ -38,8 +38,8 @@ bool looks_like_number(const char *text);
 static inline bool has_leading_zero(const char *text)
 {
     /* One branch, which is seldom taken, for the first two characters. */
-    return ((text[0] == '0') & ((unsigned char)(text[text[0] != '\0'] - '0') <= 9)) &&
-           text[strspn(text, "0123456789")] == '\0';
+    const unsigned start = (unsigned char)text[0] * 256U + (unsigned char)text[text[0] != '\0'];
+    return start - '0' * 257U <= 9 && text[strspn(text, "0123456789")] == '\0';
 }
 
 bool is_currency(const char *unit);

@@ -1,7 +1,6 @@
 #include "cli/table/records.h"
 
 #include "base/memory.h"
-#include "base/numeric.h"
 
 enum {
     PARSER_OPTIONS = CSV_STRICT | CSV_STRICT_FINI | CSV_REPALL_NL | CSV_EMPTY_IS_NULL,
@@ -39,9 +38,8 @@ static const char *trim(const char *text, size_t *length)
 static bool make_room(struct records *records, size_t bytes, size_t cells)
 {
     const bool has_room =
-        PA_RESERVE(records->text, records->text_capacity,
-                   records->length + bytes + NUMBER_PADDING) &&
-        PA_RESERVE(records->starts, records->cell_capacity, records->cell_count + cells);
+        PA_RESERVE(records->text, records->text_capacity, records->length + bytes + CELL_PADDING) &&
+        PA_RESERVE(records->starts, records->cell_capacity, records->cell_count + cells + 1);
     records->fault = has_room ? records->fault : RECORDS_OUT_OF_MEMORY;
     return has_room;
 }
@@ -69,6 +67,19 @@ static size_t count_line_feeds(const char *text, const char *end)
     return count;
 }
 
+static void queue_record(struct records *records, size_t lines)
+{
+    struct record *open = &records->open;
+    if (!PA_RESERVE(records->items, records->capacity, records->count + 1)) {
+        records->fault = RECORDS_OUT_OF_MEMORY;
+        return;
+    }
+    open->count = records->cell_count - open->first_cell;
+    records->starts[records->cell_count] = records->length;
+    records->items[records->count++] = *open;
+    *open = (struct record){.first_cell = records->cell_count, .line = open->line + lines};
+}
+
 static void end_record(int terminator, void *data)
 {
     struct records *records = data;
@@ -90,19 +101,13 @@ static void end_record(int terminator, void *data)
         open->line++;
         return;
     }
-    if (!PA_RESERVE(records->items, records->capacity, records->count + 1)) {
-        records->fault = RECORDS_OUT_OF_MEMORY;
-        return;
-    }
-    open->count = cells;
-    records->items[records->count++] = *open;
-    const size_t breaks = count_line_feeds(records->text + start, records->text + records->length);
-    *open = (struct record){.first_cell = records->cell_count, .line = open->line + breaks + 1};
+    queue_record(records,
+                 1 + count_line_feeds(records->text + start, records->text + records->length));
 }
 
 void records_start(struct records *records, char separator)
 {
-    *records = (struct records){.open.line = 1};
+    *records = (struct records){.open.line = 1, .length = CELL_PADDING};
     csv_init(&records->parser, PARSER_OPTIONS);
     csv_set_delim(&records->parser, (unsigned char)separator);
     csv_set_blk_size(&records->parser, PARSER_BLOCK_BYTES);
@@ -132,56 +137,55 @@ static void parse(struct records *records, const char *text, size_t length)
     }
 }
 
-static inline bool may_be_space(unsigned char c)
+static inline bool may_be_space(char c)
 {
-    return (c <= ' ') | (c == (unsigned char)NO_BREAK_SPACE[0]) |
-           (c == (unsigned char)NO_BREAK_SPACE[1]);
+    static const bool MAY_BE[256] = {[' '] = true, ['\t'] = true, [0xC2] = true, [0xA0] = true};
+    return MAY_BE[(unsigned char)c];
 }
 
-/* Copies a line with a NUL for each separator. Returns whether that is all the line needs: it has
- * no quote, no carriage return and no cell to trim. */
-PA_VECTORIZED static bool copy_cells(unsigned char *restrict out,
-                                     const unsigned char *restrict line, size_t length,
-                                     unsigned char separator)
-{
-    unsigned char needs_more = 0;
-    out[length] = '\0';
-#pragma omp simd reduction(| : needs_more)
-    for (size_t i = 0; i < length; i++) {
-        out[i] = line[i] == separator ? 0 : line[i];
-        needs_more |= (line[i] == '"') | (line[i] == '\r');
-    }
-#pragma omp simd reduction(| : needs_more)
-    for (size_t i = 0; i < length; i++) {
-        needs_more |= ((out[i] == 0) != (out[i + 1] == 0)) & may_be_space(out[i] | out[i + 1]);
-    }
-    return !needs_more && (out[0] == 0 || !may_be_space(out[0]));
-}
-
-/* Most lines of a large file are that plain, and splitting them here is several times faster. */
+/* Most lines of a large file have no doubled quote, quoted line break or trailing space, and
+ * splitting them here is several times faster. Leaves any other line for libcsv. */
 static bool split_plain_line(struct records *records, const char *line, size_t length)
 {
-    length -= length > 0 && line[length - 1] == '\r';
-    if (length == 0 || records->parser.delim_char == ' ' ||
-        !make_room(records, length + 1, length + 1)) {
+    const char separator = (char)records->parser.delim_char;
+    const char *const end = line + length - (length > 0 && line[length - 1] == '\r');
+    if (separator == ' ' || end == line || !make_room(records, length + 1, length + 1)) {
         return false;
     }
-    unsigned char *text = (unsigned char *)records->text;
-    const size_t end = records->length + length;
-    if (!copy_cells(text + records->length, (const unsigned char *)line, length,
-                    records->parser.delim_char)) {
-        return false;
-    }
+    char *const text = records->text;
     size_t *start = records->starts + records->cell_count;
-    *start++ = records->length;
-#pragma GCC unroll 4
-    for (size_t i = records->length; i < end; i++) {
-        *start = i + 1;
-        start += text[i] == 0;
+    size_t used = records->length;
+    for (const char *at = line; at <= end; at++) {
+        while (*at == ' ') {
+            at++;
+        }
+        const char *cell = at;
+        size_t size = 0;
+        if (*at != '"') {
+            size = copy_until(text + used, cell, separator);
+            at += size;
+        } else {
+            size = copy_until(text + used, ++cell, '"');
+            if (cell[size] != '"') {
+                return false;
+            }
+            at += size + 2;
+        }
+        const bool untrimmed = size > 0 && (may_be_space(cell[0]) || may_be_space(cell[size - 1]));
+        if (untrimmed || (*at != separator && at != end)) {
+            return false;
+        }
+        *start++ = used;
+        used += size;
+        text[used++] = '\0';
     }
-    records->cell_count = (size_t)(start - records->starts);
-    records->length = end + 1;
-    end_record('\n', records);
+    const size_t cells = (size_t)(start - records->starts) - records->cell_count;
+    if (used - records->length == cells) {
+        return false;
+    }
+    records->cell_count += cells;
+    records->length = used;
+    queue_record(records, 1);
     return true;
 }
 
@@ -190,7 +194,7 @@ void records_feed(struct records *records, const char *text, size_t length)
     for (const char *end = text + length; text < end && records->fault == RECORDS_SOUND;) {
         const char *feed = memchr(text, '\n', (size_t)(end - text));
         const char *next = feed != NULL ? feed + 1 : end;
-        if (feed == NULL || !records->at_line_start ||
+        if (end - next < CELL_PADDING || !records->at_line_start ||
             !split_plain_line(records, text, (size_t)(feed - text))) {
             parse(records, text, (size_t)(next - text));
         }
@@ -213,7 +217,7 @@ void records_drop(struct records *records, size_t count)
     }
     const size_t cells =
         count < records->count ? records->items[count].first_cell : records->open.first_cell;
-    const size_t bytes = cells < records->cell_count ? records->starts[cells] : records->length;
+    const size_t bytes = records->starts[cells] - CELL_PADDING;
     records->count -= count;
     records->cell_count -= cells;
     records->length -= bytes;
@@ -222,7 +226,7 @@ void records_drop(struct records *records, size_t count)
         records->items[i] = records->items[count + i];
         records->items[i].first_cell -= cells;
     }
-    for (size_t i = 0; i < records->cell_count; i++) {
+    for (size_t i = 0; i <= records->cell_count; i++) {
         records->starts[i] = records->starts[cells + i] - bytes;
     }
     memmove(records->text, records->text + bytes, records->length);

@@ -2,7 +2,7 @@
 #ifndef CLI_TABLE_RECORDS_H
 #define CLI_TABLE_RECORDS_H
 
-#include "cli/table/numbers.h"
+#include "cli/table/vectors.h"
 
 #include <csv.h>
 #include <stdbool.h>
@@ -31,7 +31,7 @@ struct records {
     bool after_return;
     bool at_line_start;
     size_t capacity;
-    size_t *starts; /* Of each cell in `text`. */
+    size_t *starts; /* Of each cell in `text`, and of the one to come after a whole record. */
     size_t cell_count;
     size_t cell_capacity;
     char *text;
@@ -48,14 +48,27 @@ void records_finish(struct records *records);
 void records_drop(struct records *records, size_t count);
 void records_clear(struct records *records);
 
-static const char EMPTY_CELL[NUMBER_PADDING] = "";
+/* A text with CELL_PADDING readable bytes on either side. */
+struct cell {
+    const char *text;
+    size_t length;
+};
 
-/* Empty past the record's end. Every cell is padded for `parse_padded_number`. */
-static inline const char *record_cell(const struct records *records, const struct record *record,
+static inline struct cell empty_cell(void)
+{
+    static const char PADDING[2 * CELL_PADDING] = "";
+    return (struct cell){PADDING + CELL_PADDING, 0};
+}
+
+/* Empty past the record's end. */
+static inline struct cell record_cell(const struct records *records, const struct record *record,
                                       size_t column)
 {
-    return column < record->count ? records->text + records->starts[record->first_cell + column]
-                                  : EMPTY_CELL;
+    if (column >= record->count) {
+        return empty_cell();
+    }
+    const size_t *start = records->starts + record->first_cell + column;
+    return (struct cell){records->text + start[0], start[1] - start[0] - 1};
 }
 
 #endif

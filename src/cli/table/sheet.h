@@ -43,7 +43,7 @@ pautoml_status sheet_next(struct sheet *sheet, pautoml_error *error);
 
 static inline const char *sheet_cell(const struct sheet *sheet, size_t column)
 {
-    return record_cell(&sheet->records, sheet->row, column);
+    return record_cell(&sheet->records, sheet->row, column).text;
 }
 
 static inline const char *sheet_column_name(const struct sheet *sheet, size_t column)

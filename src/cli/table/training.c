@@ -93,7 +93,7 @@ pautoml_status read_values(struct training_details *details, struct reading *rea
                             &reading->findings, error));
     reading->notation.allows_strays = reading->findings.strays.count > 0;
     reading->missing = 0;
-    for (size_t row = 0; row < grid->rows; row++) {
+    for (size_t row = 0; row < reading->column->text_rows; row++) {
         reading->missing += isnan(reading->column->cells[row]) != 0;
     }
     return PAUTOML_OK;
