@@ -175,8 +175,7 @@ START_TEST(prediction_reads_a_column_as_training_did)
     ck_assert_str_eq(result.err, "");
     write_column("new.csv", rereading->first);
     ck_assert_str_eq(RUNS("pautoml predict m new.csv").out, result.out);
-    write_column("new.csv", "");
-    ck_assert_str_ne(RUNS("pautoml predict m new.csv").out, result.out);
+    ck_assert_str_ne(RUNS("pautoml predict m train.csv").out, result.out);
 }
 END_TEST
 
