@@ -40,6 +40,7 @@ static const struct saving {
     {"printf 'Report,,,,\\nCreated,2024-01-31,,,\\n,,,,\\n'; cat", "above line 4 as a title"},
     {"echo 'sep=;'; tr , ';'", "separated by semicolons"},
     {"sed '1a text,mV,mV,name,class'", "row of units"},
+    {"sed '1a ,-,%,,'", "row of units"},
     {"cat; echo 'Total,12.5,3.1,,'", "totals on line 62"},
     {"cat; printf '\\nSource: our own survey\\n'", "notes from line 63"},
     {"sed '30a \\\\xEF\\xBB\\xBFid,signal,noise,colour,y'", "1 repeat of the header"},

@@ -33,7 +33,7 @@ pautoml_status examples_offer(struct examples *examples, const struct sheet *she
                       ? PA_NEW(char, length + sheet->width)
                       : NULL;
     PA_ALLOCATED(cells);
-    memcpy(cells, first, length);
+    memcpy(cells, first, length + 1);
     examples->items[examples->count++] = (struct example){sheet->row->line, cells};
     if (examples->count > MIN_ROWS + MAX_CELLS / (sheet->width + sizeof(struct example))) {
         keep_every_other(examples);

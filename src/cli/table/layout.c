@@ -254,16 +254,26 @@ static bool is_units_row(const struct sample *sample, size_t record)
         return false;
     }
     size_t units = 0;
+    size_t dashes = 0;
+    size_t labels = 0;
     for (size_t column = 0; column < sample->width; column++) {
-        if (!means_missing(cell(sample, record, column))) {
-            if (recurs_below(sample, record, column)) {
-                return false;
-            }
-            units += !means_no_number(cell(sample, record, column)) &&
-                     holds_values(sample, record + 1, column);
+        const char *text = cell(sample, record, column);
+        if (means_missing(text)) {
+            continue;
+        }
+        if (recurs_below(sample, record, column)) {
+            return false;
+        }
+        if (!holds_values(sample, record + 1, column)) {
+            labels++;
+        } else if (means_no_number(text)) {
+            dashes++;
+        } else {
+            units++;
         }
     }
-    return units >= 2;
+    /* With a label beside them, dashes are a real row's missing numbers. */
+    return units + (labels == 0 ? dashes : 0) >= 2;
 }
 
 bool layout_find(struct layout *layout, struct chunk head, bool whole_file,

@@ -74,7 +74,8 @@ static pautoml_status read_head(struct source *source, size_t lines, struct head
     for (size_t chunks = 0, seen = 0; !head->whole_file && (chunks < 2 || seen < lines); chunks++) {
         struct chunk chunk;
         PA_TRY(source_read(source, &chunk, error));
-        if (!PA_RESERVE(head->text, head->capacity, head->length + chunk.length + 1)) {
+        if (!PA_RESERVE(head->text, head->capacity, head->length + chunk.length + 1) ||
+            head->text == NULL) {
             return PA_OUT_OF_MEMORY(error);
         }
         memcpy(head->text + head->length, chunk.text, chunk.length);
