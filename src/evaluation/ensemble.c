@@ -18,6 +18,12 @@ static const float PROBABILITY_FLOOR = 1e-5F;
 /* A member must lower the loss by this share to be worth running at prediction. */
 static const double LEAST_GAIN = 2e-4;
 
+/* What one member alone is charged, in nats of log-likelihood. Equal weights share it out. */
+static const double RIDGE = 6;
+
+/* A regression model has diverged if its squared error is this many times the best one's. */
+static const double DIVERGED = 10;
+
 enum loss {
     LOG_LOSS,
     SQUARED_LOSS,
@@ -135,6 +141,25 @@ static double strain(const struct selection *selection, const double *caps, size
     return highest;
 }
 
+/* Adds a ridge penalty on the weights, which spreads them where rows are too few to tell the
+ * candidates apart. It is in nats, and a regression's loss is scaled to match. */
+static double penalized_loss(const struct selection *selection, size_t candidate)
+{
+    double squares = 1;
+    for (size_t step = 0; step < selection->steps; step++) {
+        squares += 2 * (selection->picks[step] == candidate);
+        for (size_t other = 0; other < selection->steps; other++) {
+            squares += selection->picks[step] == selection->picks[other];
+        }
+    }
+    const double steps = (double)selection->steps + 1;
+    const double loss = loss_with(selection, candidate);
+    const double rows = (double)selection->pool->row_count;
+    const double unit =
+        selection->loss == LOG_LOSS ? 1 : (selection->loss == SQUARED_LOSS ? 2 : 1) * loss / rows;
+    return loss + RIDGE * unit * squares / (steps * steps);
+}
+
 /* Sorts those in the running by the loss with each added, and drops any that no longer fit. */
 static void rank_running(struct selection *selection, const double *caps)
 {
@@ -143,7 +168,7 @@ static void rank_running(struct selection *selection, const double *caps)
         const size_t candidate = selection->running[r].index;
         if (is_picked(selection, candidate) || strain(selection, caps, candidate) == 0) {
             selection->running[kept++] =
-                (struct pa_ranked){loss_with(selection, candidate), candidate};
+                (struct pa_ranked){penalized_loss(selection, candidate), candidate};
         }
     }
     selection->running_count = kept;
@@ -196,6 +221,22 @@ static size_t least_strained(const struct selection *selection, const double *ca
         least = strain(selection, caps, c) < strain(selection, caps, least) ? c : least;
     }
     return least;
+}
+
+/* A model that blows up on a held-out row is one that the fit on all rows would never take, and it
+ * would swamp the estimates. */
+static void drop_diverged(struct selection *selection)
+{
+    const pautoml_pool *pool = selection->pool;
+    double least = INFINITY;
+    for (size_t c = 0; c < pool->count; c++) {
+        least = fmin(least, pool->candidates[c].squared_error);
+    }
+    selection->running_count = 0;
+    for (size_t c = 0; c < pool->count; c++) {
+        selection->running[selection->running_count].index = c;
+        selection->running_count += pool->candidates[c].squared_error <= DIVERGED * least;
+    }
 }
 
 /* Returns how many of the picks make the best ensemble. */
@@ -255,6 +296,10 @@ bool pa_ensemble_select(struct pa_ensemble *ensemble, const pautoml_pool *pool,
     struct selection selection;
     if (!begin_selection(&selection, pool, plan->is_absolute, held_out)) {
         return false;
+    }
+    if (held_out != NULL && plan->caps[PA_LATENCY] == INFINITY &&
+        plan->caps[PA_BYTES] == INFINITY) {
+        drop_diverged(&selection);
     }
     const size_t steps = pick_greedily(&selection, plan->caps);
     gather_picks(ensemble, pool, selection.picks, steps);

@@ -137,8 +137,9 @@ static pautoml_status append(pautoml_pool *pool, const char *name, double latenc
     PA_REQUIRE(!(latency < 0 || bytes < 0 || isinf(latency) || isinf(bytes)),
                "\"%s\" has the latency %g and the size %g; give costs from 0 up, or NaN if unknown",
                name, latency, bytes);
-    struct pa_candidate candidate = {
-        strdup(name), PA_NEW(float, floats_a_candidate(pool)), NULL, {latency, bytes}};
+    struct pa_candidate candidate = {.name = strdup(name),
+                                     .stored = PA_NEW(float, floats_a_candidate(pool)),
+                                     .costs = {latency, bytes}};
     if (candidate.name == NULL || candidate.stored == NULL ||
         !PA_RESERVE(pool->candidates, pool->capacity, pool->count + 1)) {
         free(candidate.name);
@@ -155,6 +156,10 @@ static void find_fits(const pautoml_pool *pool, struct pa_candidate *candidate)
     for (size_t i = 0; pool->task->classes > 0 && i < pool->row_count; i++) {
         candidate->fits[i] =
             candidate->stored[i * pool->outputs + (size_t)pool->task->labels[pool->rows[i]]];
+    }
+    for (size_t i = 0; pool->task->classes == 0 && i < pool->row_count; i++) {
+        const double residual = candidate->fits[i];
+        candidate->squared_error += pa_task_weight(pool->task, pool->rows[i]) * residual * residual;
     }
 }
 

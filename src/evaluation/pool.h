@@ -20,6 +20,7 @@ struct pa_candidate {
     /* One number a row, on which its loss depends: the true class's probability, or the residual.
      * It points into `stored`. */
     float *fits;
+    double squared_error; /* The weighted sum; 0 for classes. */
     double costs[PA_COSTS];
 };
 
