@@ -47,7 +47,7 @@ PAUTOML_API pautoml_status pautoml_objective_add_limits_of(pautoml_objective *ob
                                                            const pautoml_objective *source,
                                                            pautoml_error *error);
 
-/** Fails if the task lacks one of the metrics. */
+/** Fails if the task lacks one of the metrics, or a limit lies outside its metric's range. */
 PAUTOML_API pautoml_status pautoml_objective_check(const pautoml_objective *objective,
                                                    const pautoml_task *task, pautoml_error *error);
 

@@ -83,6 +83,17 @@ PAUTOML_API pautoml_status pautoml_search_set_question_mode(pautoml_search *sear
                                                             size_t extra_count,
                                                             pautoml_error *error);
 
+/**
+ * Another person's or table's preference, which the questions start from and can overrule; see
+ * `pautoml_ranknet_create_from`. NULL is none. It is not used if the search has a preference of its
+ * own.
+ *
+ * @retval PAUTOML_ERR_MISMATCH  One is for classes and the other for regression.
+ */
+PAUTOML_API pautoml_status pautoml_search_set_hint(pautoml_search *search,
+                                                   const pautoml_ranknet *hint,
+                                                   pautoml_error *error);
+
 /* ---- Jobs ---- */
 
 /** One fold of one trial. The library allocates it, and fields are only ever appended. Valid until

@@ -97,6 +97,15 @@ PAUTOML_API pautoml_status pautoml_segments_predictions(const pautoml_segments *
                                                         size_t segment, double *predictions,
                                                         size_t count, pautoml_error *error);
 
+/**
+ * A segment's decision rule. For classes it fills one factor each, and the class with the highest
+ * probability times its factor is decided. For regression it fills two numbers: the value is
+ * multiplied by the first and the second is added, with a floor of 0 if no target is negative.
+ */
+PAUTOML_API pautoml_status pautoml_segments_rule(const pautoml_segments *segments, size_t segment,
+                                                 double *numbers, size_t count,
+                                                 pautoml_error *error);
+
 /** Up to `capacity` telling positions among the validation rows at which two segments differ. */
 PAUTOML_API pautoml_status pautoml_segments_differing_rows(const pautoml_segments *segments,
                                                            size_t left, size_t right,

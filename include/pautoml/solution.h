@@ -28,7 +28,7 @@ typedef struct pautoml_member {
 typedef struct pautoml_estimate {
     const char *metric;
     double value;
-    double low;
+    double low; /**< NaN for `max_error`, and so is `high`. */
     double high;
     double incumbent; /**< The incumbent's value, or NaN. */
 } pautoml_estimate;

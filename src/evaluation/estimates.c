@@ -1,6 +1,7 @@
 #include "evaluation/estimates.h"
 
 #include "base/error.h"
+#include "base/text.h"
 
 enum {
     /* Fitting on half of this many predictions is about as good as on all. */
@@ -34,10 +35,20 @@ size_t pa_cross_fit_parts(const pautoml_pool *pool)
     return pool->row_count * pool->outputs >= CELLS_FOR_HALVES ? 2 : SMALL_POOL_PARTS;
 }
 
-/* The objective's own, those with limits, any that trade against cost or fairness, and the familiar
- * ones. */
+static bool list_of_class(struct pa_names *names, const char *metric, const char *class_name)
+{
+    struct pa_text text = {0};
+    pa_text_add(&text, "%s:%s", metric, class_name);
+    char *name = pa_text_take(&text);
+    const bool listed = name != NULL && pa_names_intern(names, name) != SIZE_MAX;
+    free(name);
+    return listed;
+}
+
+/* The objective's own, those with limits, any that trade against cost or fairness, those of a class
+ * that the rule singles out, and the familiar ones. */
 static bool list_metrics(struct pa_names *names, const pautoml_objective *objective,
-                         const pautoml_task *task)
+                         const pautoml_task *task, const struct pa_rule *rule)
 {
     bool whole = true;
     for (size_t m = 0; m < objective->scored_count; m++) {
@@ -51,6 +62,10 @@ static bool list_metrics(struct pa_names *names, const pautoml_objective *object
     for (size_t i = 0; i < objective->limit_count; i++) {
         const char *name = objective->metrics.items[objective->limits[i].metric];
         whole &= pa_names_intern(names, name) != SIZE_MAX;
+    }
+    if (task->classes > 2 && rule->shift != 0) {
+        whole &= list_of_class(names, "recall", task->class_names.items[rule->label]);
+        whole &= list_of_class(names, "precision", task->class_names.items[rule->label]);
     }
     const char *const *familiar = task->classes == 2 ? TWO_CLASS_METRICS : MANY_CLASS_METRICS;
     for (familiar = task->classes > 0 ? familiar : REGRESSION_METRICS; *familiar; familiar++) {
@@ -107,6 +122,9 @@ static pautoml_estimate estimate_metric(const struct cross_fit *fit, size_t inde
     pautoml_estimate estimate = {fit->metrics.items[index], spread.value,
                                  pa_spread_bound(spread, -Z_95), pa_spread_bound(spread, Z_95),
                                  NAN};
+    if (pa_metric_has(metric, PA_IS_EXTREME)) {
+        estimate.low = estimate.high = NAN;
+    }
     /* Built-in losses end at 0, and scores at 1. */
     if (metric->host == NULL || metric->is_gap) {
         const bool is_score = metric->direction == PAUTOML_HIGHER_IS_BETTER;
@@ -153,7 +171,7 @@ static pautoml_status estimate(pautoml_solution *solution, struct cross_fit *fit
     const pautoml_pool *pool = fit->pool;
     if (fit->forecast.predictions == NULL || fit->part_of_row == NULL || fit->held_out == NULL ||
         fit->part_predictions == NULL || fit->part_results == NULL ||
-        !list_metrics(&fit->metrics, objective, pool->task)) {
+        !list_metrics(&fit->metrics, objective, pool->task, &recipe->rule)) {
         return PA_OUT_OF_MEMORY(error);
     }
     PA_TRY(pa_evaluator_create(&fit->evaluator, pool->task, pool->rows, pool->row_count,

@@ -56,6 +56,9 @@ struct pa_rule {
 void pa_rule_apply(const struct pa_rule *rule, const pautoml_task *task, const double *predictions,
                    size_t count, double *results);
 
+/* Fills a factor for each class's probability, or a value's factor and shift. */
+void pa_rule_numbers(const struct pa_rule *rule, const pautoml_task *task, double *numbers);
+
 /* ---- Evaluators: metrics resolved once, then measured at many forecasts and rules ---- */
 
 typedef struct pa_evaluator pa_evaluator;

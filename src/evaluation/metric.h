@@ -53,6 +53,7 @@ enum pa_metric_trait {
     PA_IS_SHARE = 16,         /* In [0, 1]. */
     PA_IS_ONE_SIDED = 32,     /* Deciding one class always, or never, makes it perfect. */
     PA_IS_SQUARED_ERROR = 64, /* The conditional mean is the best prediction. */
+    PA_IS_EXTREME = 128,      /* It grows with the number of rows, so it has no interval. */
 };
 
 struct pa_metric;

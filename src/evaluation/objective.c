@@ -151,6 +151,25 @@ static pautoml_status resolve_first(const pautoml_objective *objective, const pa
     return PAUTOML_OK;
 }
 
+/* Built-in losses end at 0, and scores and shares at 1. */
+static pautoml_status check_reachable(const pautoml_objective *objective, const pautoml_task *task,
+                                      const struct pa_limit *limit, pautoml_error *error)
+{
+    const char *name = objective->metrics.items[limit->metric];
+    struct pa_metric metric;
+    PA_TRY(pa_metric_resolve(task, name, &metric, error));
+    const bool is_share = pa_metric_has(&metric, PA_IS_SHARE);
+    const bool is_score = metric.direction == PAUTOML_HIGHER_IS_BETTER;
+    if (metric.host != NULL) {
+        return PAUTOML_OK;
+    }
+    PA_REQUIRE(limit->value <= 1 || !(is_share || is_score),
+               "%s is never above 1, and its limit is %g; write 90%% as 0.9", name, limit->value);
+    PA_REQUIRE(limit->value >= 0 || (is_score && !is_share),
+               "%s is never below 0, and its limit is %g", name, limit->value);
+    return PAUTOML_OK;
+}
+
 pautoml_status pautoml_objective_check(const pautoml_objective *objective, const pautoml_task *task,
                                        pautoml_error *error)
 {
@@ -160,6 +179,9 @@ pautoml_status pautoml_objective_check(const pautoml_objective *objective, const
     PA_TRY(resolve_first(objective, task, &metric, error));
     for (size_t m = 1; m < objective->metrics.count; m++) {
         PA_TRY(pa_metric_resolve(task, objective->metrics.items[m], &metric, error));
+    }
+    for (size_t i = 0; i < objective->limit_count; i++) {
+        PA_TRY(check_reachable(objective, task, &objective->limits[i], error));
     }
     return PAUTOML_OK;
 }

@@ -170,7 +170,7 @@ const struct pa_metric_kind PA_RESIDUAL_METRICS[] = {
     {"mae", LOWER, 0, .of_rows = mae},
     {"r2", HIGHER, PA_IS_SQUARED_ERROR, .of_rows = r2},
     {"explained_variance", HIGHER, PA_IS_SQUARED_ERROR, .of_rows = explained_variance},
-    {"max_error", LOWER, 0, .of_rows = max_error},
+    {"max_error", LOWER, PA_IS_EXTREME, .of_rows = max_error},
     {"relative_rmse", LOWER, PA_FOR_REGRESSION_ONLY | PA_IS_SQUARED_ERROR,
      .of_rows = relative_rmse},
     {"over", LOWER, PA_FOR_REGRESSION_ONLY, .of_rows = over},

@@ -51,6 +51,17 @@ void pa_rule_apply(const struct pa_rule *rule, const pautoml_task *task, const d
     }
 }
 
+void pa_rule_numbers(const struct pa_rule *rule, const pautoml_task *task, double *numbers)
+{
+    struct pa_decider decider;
+    pa_decider_init(&decider, rule, task);
+    numbers[0] = 1 + rule->tilt;
+    numbers[1] = rule->shift;
+    for (size_t k = 0; k < task->classes; k++) {
+        numbers[k] = decider.multipliers[k] * (k == rule->label ? decider.boost : 1);
+    }
+}
+
 static void describe_value(struct pa_text *text, const struct pa_rule *rule, bool never_negative)
 {
     pa_text_add(text, "the predicted value");

@@ -171,7 +171,7 @@ static size_t many_class_rules(pa_evaluator *evaluator, struct pa_rule *rules, s
         rules[count++] = (struct pa_rule){.tilt = (double)t / 6};
     }
     const size_t each_class = (capacity - count) / classes;
-    const size_t tilts = pa_min_size(each_class / MIN_SHOWN_SHIFTS, 3);
+    const size_t tilts = pa_min_size(each_class / MIN_SHOWN_SHIFTS, PA_LINE_TILTS);
     for (size_t t = 0; t < tilts; t++) {
         const double tilt = t > 0 ? (double)t / (double)(tilts - 1) : 0;
         for (size_t label = 0; label < classes; label++) {

@@ -5,6 +5,16 @@
 
 #include "evaluation/evaluator.h"
 
+/* Among many classes, each has a line at the tilts 0, 1/2 and 1. */
+enum {
+    PA_LINE_TILTS = 3
+};
+
+static inline double pa_line_tilt(size_t index)
+{
+    return (double)index / (PA_LINE_TILTS - 1);
+}
+
 /* Rules of one tilt and label, from deciding that class always to never. `count` is 2 or more. */
 void pa_class_line(pa_evaluator *evaluator, double tilt, size_t label, struct pa_rule *rules,
                    size_t count);

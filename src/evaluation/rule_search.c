@@ -153,16 +153,17 @@ static void search_many_classes(struct rule_search *search)
     for (size_t t = 1; t < TILTS; t++) {
         try_rule(search, (struct pa_rule){.tilt = (double)t * TILT_STEP});
     }
-    const struct rule_search tilted = *search;
     struct rule_search favoured = *search;
     favoured.verdict = PA_NO_VERDICT;
-    for (size_t label = 0; label < goal->blend.classes; label++) {
-        if (is_singled_out(goal, label)) {
-            search_class(&favoured, tilted.rule.tilt, label, COARSE_LINE);
+    for (size_t t = 0; t < PA_LINE_TILTS; t++) {
+        for (size_t label = 0; label < goal->blend.classes; label++) {
+            if (is_singled_out(goal, label)) {
+                search_class(&favoured, pa_line_tilt(t), label, COARSE_LINE);
+            }
         }
     }
-    for (size_t t = 0; favoured.verdict.excess < INFINITY && t < TILTS; t += 3) {
-        search_class(search, (double)t * TILT_STEP, favoured.rule.label, FINE_LINE);
+    for (size_t t = 0; favoured.verdict.excess < INFINITY && t < PA_LINE_TILTS; t++) {
+        search_class(search, pa_line_tilt(t), favoured.rule.label, FINE_LINE);
     }
     offer(search, &favoured.rule, &favoured.verdict);
 }

@@ -34,9 +34,11 @@ double pa_aspect_contrast(const pautoml_segments *segments, const struct pa_aspe
     if (!(fabs(a - b) > 1e-9 * (larger + aspect->grain))) {
         return 0;
     }
+    /* Missing 103 of 103 and 91 of 103 are plainly not alike: one finds none, and the other 12. */
+    const double compared = aspect->grain > 0 ? fmin(larger, aspect->whole - fmin(a, b)) : larger;
     const double plain = aspect->kind == PA_ASPECT_OTHER
                              ? PLAIN_DEVIATIONS * segments->frame.axes[aspect->position].deviation
-                             : PLAIN_RATIO * larger;
+                             : PLAIN_RATIO * compared;
     const bool one_forecast = segments->origins != NULL &&
                               segments->origins[left].forecast == segments->origins[right].forecast;
     const double sure = STANDARD_ERRORS * standard_error(aspect, a, b, one_forecast);

@@ -13,6 +13,12 @@ static const double COST_PREFERENCE = 4;
 /* Ratios this near to 1 are called equal. */
 static const double ABOUT_EQUAL = 1.25;
 
+/* A range whose ends are this near would only repeat the amount. */
+static const double NARROW_RANGE = 1.03;
+
+/* Below `WORTH_MENTIONING`, a class with this share can still sway the choice. */
+static const double SWAYING_SHARE = 0.08;
+
 /* An extra metric matters if its range is worth this many points. */
 static const double NOTICEABLE_POINTS = 1;
 
@@ -60,12 +66,13 @@ static struct amount inverse(struct amount a)
     return (struct amount){1 / a.middle, 1 / a.high, 1 / a.low};
 }
 
+/* `unit` follows the high end, and the low one too if it is a sign. */
 static void add_range(struct pa_text *text, struct amount a, double factor, const char *unit)
 {
-    if (a.high > 1.02 * a.low) {
+    if (a.high > NARROW_RANGE * a.low) {
         pa_text_add(text, " (probably ");
         pa_add_amount(text, factor * a.low, 2);
-        pa_text_add(text, "%s to ", unit);
+        pa_text_add(text, "%s to ", unit[0] == ' ' ? "" : unit);
         pa_add_amount(text, factor * a.high, 2);
         pa_text_add(text, "%s)", unit);
     }
@@ -101,7 +108,7 @@ static void add_ratio(struct pa_text *text, const char *first, const char *secon
         pa_text_add(text, " times ");
     }
     pa_text_add(text, "as much as %s", reversed ? first : second);
-    add_range(text, a, 1, a.middle >= ABOUT_EQUAL ? "" : "x");
+    add_range(text, a, 1, " times");
 }
 
 static void add_limit(struct explainer *e, enum pa_reading reading, size_t label, struct amount a)
@@ -115,11 +122,12 @@ static void add_limit(struct explainer *e, enum pa_reading reading, size_t label
         [PA_READ_OVER_CAP] = {"overshoot", "in at most", "of the rows"}};
     const char *const *phrase = phrases[reading];
     if (e->frame->classes.count > 0) {
-        pa_text_add(&e->text, "%s about ", phrase[0]);
+        pa_text_add(&e->text, "the aim is to %s about ", phrase[0]);
         pa_add_amount(&e->text, 100 * a.middle, 2);
         pa_text_add(&e->text, "%% %s \"%s\"", phrase[1], e->frame->classes.items[label]);
     } else {
-        pa_text_add(&e->text, "%s %s %s about ", phrase[0], e->frame->target, phrase[1]);
+        pa_text_add(&e->text, "the aim is to %s %s %s about ", phrase[0], e->frame->target,
+                    phrase[1]);
         pa_add_amount(&e->text, 100 * a.middle, 2);
         pa_text_add(&e->text, "%% %s", phrase[2]);
     }
@@ -139,14 +147,14 @@ static void add_reading(struct explainer *e, enum pa_reading reading, size_t lab
         break;
     case PA_READ_F_BETA:
         pa_text_add(&e->text, "for \"%s\", ", e->frame->classes.items[label]);
-        add_ratio(&e->text, "finding them all", "being right when it says so", a);
+        add_ratio(&e->text, "finding them all (recall)", "being right (precision)", a);
         break;
     case PA_READ_SHORTFALL_COST:
     case PA_READ_SQUARED_SHORTFALL_COST:
-        pa_text_add(&e->text, "%sfor %s, ",
-                    reading == PA_READ_SHORTFALL_COST ? "" : "large errors weigh most, and ",
-                    e->frame->target);
+        pa_text_add(&e->text, "for %s, ", e->frame->target);
         add_ratio(&e->text, "running short", "overshooting", a);
+        pa_text_add(&e->text, "%s",
+                    reading == PA_READ_SHORTFALL_COST ? "" : ", and large errors weigh most");
         break;
     case PA_READ_WORST_ERROR:
         pa_text_add(&e->text, "the worst error in %s matters most", e->frame->target);
@@ -160,13 +168,14 @@ static void add_reading(struct explainer *e, enum pa_reading reading, size_t lab
 static size_t leading_label(const struct explainer *e, double *share)
 {
     size_t leader = e->frame->positive;
-    memset(e->scratch, 0, (e->frame->classes.count + 1) * sizeof(double));
-    for (size_t i = 0; i < e->count; i++) {
-        const size_t label = e->opinions[i].label;
-        e->scratch[label] += e->opinions[i].reading != PA_READ_OVERALL;
-        leader = e->scratch[label] > e->scratch[leader] ? label : leader;
+    *share = 0;
+    pa_population_interests(&e->ranknet->population, e->frame, e->scratch);
+    for (size_t label = 0; label < e->frame->classes.count; label++) {
+        if (e->scratch[label] > *share) {
+            leader = label;
+            *share = e->scratch[label];
+        }
     }
-    *share = e->scratch[leader] / (double)e->count;
     return leader;
 }
 
@@ -198,6 +207,12 @@ static void add_readings(struct explainer *e)
     if (many && (label_share < WORTH_MENTIONING || label_share < shares[PA_READ_OVERALL])) {
         pa_text_add(&e->text, "No one class stands out%s.\n",
                     shares[PA_READ_OVERALL] < 0.5 ? " so far" : "");
+        if (label_share >= SWAYING_SHARE) {
+            pa_text_add(&e->text,
+                        "If one does, it is most likely \"%s\" (a %.0f%% chance), which the choice "
+                        "allows for.\n",
+                        e->frame->classes.items[label], 100 * label_share);
+        }
         return;
     }
     if (many) {
@@ -217,6 +232,9 @@ static void add_readings(struct explainer *e)
         e->text.chars[start] += 'A' - 'a';
     }
     shares[first] = 0;
+    if (first == PA_READ_SHORTFALL_COST || first == PA_READ_SQUARED_SHORTFALL_COST) {
+        shares[PA_READ_SHORTFALL_COST] = shares[PA_READ_SQUARED_SHORTFALL_COST] = 0;
+    }
     const enum pa_reading second = likeliest(shares, 1);
     if (shares[second] >= WORTH_MENTIONING) {
         pa_text_add(&e->text, "The answers also fit this: ");

@@ -97,19 +97,27 @@ static const char *kind_of_task(size_t classes)
     return classes > 0 ? "classification" : "regression";
 }
 
+pautoml_status pa_frame_check_kind(const struct pa_frame *frame, const pautoml_task *task,
+                                   pautoml_error *error)
+{
+    const size_t classes = pautoml_task_class_count(task);
+    if (frame->target != NULL && (classes == 0) != (frame->classes.count == 0)) {
+        return PA_FAIL(error, PAUTOML_ERR_MISMATCH,
+                       "the preference is for %s of \"%s\", and this task is %s; answer questions "
+                       "about this task instead",
+                       kind_of_task(frame->classes.count), frame->target, kind_of_task(classes));
+    }
+    return PAUTOML_OK;
+}
+
 pautoml_status pa_frame_check_classes(const struct pa_frame *frame, const pautoml_task *task,
                                       pautoml_error *error)
 {
     if (frame->target == NULL || task == NULL) {
         return PAUTOML_OK;
     }
+    PA_TRY(pa_frame_check_kind(frame, task, error));
     const size_t classes = pautoml_task_class_count(task);
-    if ((classes == 0) != (frame->classes.count == 0)) {
-        return PA_FAIL(error, PAUTOML_ERR_MISMATCH,
-                       "the preference is for %s of \"%s\", and this task is %s; answer questions "
-                       "about this task instead",
-                       kind_of_task(frame->classes.count), frame->target, kind_of_task(classes));
-    }
     for (size_t label = 0; label < classes; label++) {
         const char *name = pautoml_task_class_name(task, label);
         if (pa_names_find(&frame->classes, name) == SIZE_MAX) {

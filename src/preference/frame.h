@@ -103,6 +103,10 @@ static inline bool pa_all_finite(const double *values, size_t count)
     return true;
 }
 
+/* Fails if one is about classes and the other about regression. */
+pautoml_status pa_frame_check_kind(const struct pa_frame *frame, const pautoml_task *task,
+                                   pautoml_error *error);
+
 /* Fails by name if a preference about `frame` would mean something else for `task`'s classes. */
 pautoml_status pa_frame_check_classes(const struct pa_frame *frame, const pautoml_task *task,
                                       pautoml_error *error);

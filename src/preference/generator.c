@@ -202,12 +202,12 @@ static pautoml_status measure_all(struct generator *g, pautoml_error *error)
 }
 
 static void add_aspect(struct generator *g, enum pa_aspect_kind kind, size_t metric, size_t label,
-                       double grain)
+                       double whole, size_t rows)
 {
     pautoml_segments *segments = g->segments;
     const size_t position = segments->standard[metric];
-    segments->aspects[segments->aspect_count++] =
-        (struct pa_aspect){kind, position, label, grain, g->noise[position]};
+    segments->aspects[segments->aspect_count++] = (struct pa_aspect){
+        kind, position, label, whole, whole / (double)pa_max_size(rows, 1), g->noise[position]};
 }
 
 static pautoml_status add_class_aspects(struct generator *g, pautoml_error *error)
@@ -226,10 +226,10 @@ static pautoml_status add_class_aspects(struct generator *g, pautoml_error *erro
         }
         const double share = frame->shares[label];
         const size_t others = segments->row_count - rows_of_class[label];
-        add_aspect(g, PA_ASPECT_MISSED, pa_class_metric(frame, label, PA_MISSED), label,
-                   share / (double)pa_max_size(rows_of_class[label], 1));
+        add_aspect(g, PA_ASPECT_MISSED, pa_class_metric(frame, label, PA_MISSED), label, share,
+                   rows_of_class[label]);
         add_aspect(g, PA_ASPECT_FALSE_ALARMS, pa_class_metric(frame, label, PA_FALSE_ALARMS), label,
-                   (1 - share) / (double)pa_max_size(others, 1));
+                   1 - share, others);
     }
     free(rows_of_class);
     return PAUTOML_OK;
@@ -243,8 +243,8 @@ static pautoml_status add_aspects(struct generator *g, pautoml_error *error)
     if (segments->frame.classes.count > 0) {
         PA_TRY(add_class_aspects(g, error));
     } else {
-        add_aspect(g, PA_ASPECT_UNDER, PA_UNDER, 0, 0);
-        add_aspect(g, PA_ASPECT_OVER, PA_OVER, 0, 0);
+        add_aspect(g, PA_ASPECT_UNDER, PA_UNDER, 0, 0, 0);
+        add_aspect(g, PA_ASPECT_OVER, PA_OVER, 0, 0, 0);
     }
     pa_segments_add_free_aspects(segments, g->own_metric_count, g->noise);
     return PAUTOML_OK;

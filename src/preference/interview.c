@@ -18,6 +18,7 @@ struct pautoml_interview {
     size_t earlier_answers; /* Those that came with the starting preference. */
     double earlier_doubt;
     struct pa_outlook outlook;
+    double *interests; /* One a class. */
     struct pa_words words;
     pautoml_question question; /* Its number is 0 if none is open. */
 };
@@ -42,7 +43,10 @@ static pautoml_status ask_next(pautoml_interview *interview, pautoml_goal goal,
         return PAUTOML_OK;
     }
     const struct pa_words *words = &interview->words;
-    PA_TRY(pa_words_compare(&interview->words, interview->segments, outlook->pair, error));
+    pa_population_interests(&interview->ranknet->population, &interview->ranknet->frame,
+                            interview->interests);
+    PA_TRY(pa_words_compare(&interview->words, interview->segments, outlook->pair,
+                            interview->interests, error));
     interview->question = (pautoml_question){.number = answers_given(interview) + 1,
                                              .left = outlook->pair[0],
                                              .right = outlook->pair[1],
@@ -77,6 +81,8 @@ static pautoml_status begin(pautoml_interview *interview, const pautoml_ranknet 
                             const pautoml_objective *limits, uint64_t seed, pautoml_error *error)
 {
     const pautoml_segments *segments = interview->segments;
+    interview->interests = PA_NEW(double, segments->frame.classes.count);
+    PA_ALLOCATED(interview->interests);
     if (start != NULL) {
         PA_TRY(pa_ranknet_resume(&interview->ranknet, start, segments, error));
     } else {
@@ -123,6 +129,7 @@ void pautoml_interview_free(pautoml_interview *interview)
     pautoml_ranknet_free(interview->ranknet);
     pa_words_clear(&interview->words);
     free(interview->within);
+    free(interview->interests);
     free(interview);
 }
 

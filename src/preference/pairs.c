@@ -19,7 +19,19 @@ enum {
 static const double NEGLIGIBLE_REGRET = 0.003;
 
 /* What information is worth beside the gain in the choice, as a share of the expected regret. */
-static const double CURIOSITY = 0.1;
+static const double CURIOSITY = 0.3;
+
+/* A segment this far behind someone's favourite has a quarter of its appeal to them. Far-fetched
+ * pairs can be the most informative, but a person stops taking the questions seriously. */
+static const double FAR_BEHIND = 0.2;
+
+/* A segment is trivial if its recall, its specificity or its rows on one side are below this share.
+ */
+static const double TRIVIAL_SHARE = 0.07;
+static const double TRIVIAL_APPEAL = 0.2;
+
+/* Two segments with less contrast than this read as the same one. */
+static const double LOOK_ALIKE = 0.5;
 
 /* The least contrast for both sides of a fair pair. Each is tried only if none passes the last. */
 static const double LEAST_CONTRASTS[] = {1, 0.5, 1e-9};
@@ -33,13 +45,16 @@ struct panel {
     double *scores; /* One a segment. */
 
     size_t favourite_of[PANEL];
-    double regret; /* The panel's mean, of the choice. */
+    double regrets[PANEL]; /* Of the choice. */
+    double regret;         /* Their mean. */
+    double best_mean; /* The most that any favourite gains on the choice, with no more answers. */
     size_t listed[SHORTLIST];
     size_t listed_count;
     size_t favourite_count; /* The first of the shortlist. */
     float sharpness[PANEL];
     float utilities[SHORTLIST][PANEL]; /* Less that of the choice. */
     float totals[SHORTLIST];
+    double appeal[SHORTLIST];              /* From 1 for everyone's favourite down to 0. */
     float contrasts[SHORTLIST][SHORTLIST]; /* The weaker side's, or 0 for a pair that was asked. */
 };
 
@@ -108,6 +123,7 @@ static double poll(struct panel *p, size_t choice)
         const struct pa_contrast contrast = pa_contrast_of(segments, best, choice);
         doubters += regret > NEGLIGIBLE_REGRET && fmax(contrast.left, contrast.right) >= 1;
         p->favourite_of[seat] = best;
+        p->regrets[seat] = regret;
         p->regret += regret / PANEL;
     }
     return (double)doubters / PANEL;
@@ -149,6 +165,24 @@ static void make_shortlist(struct panel *p, size_t choice, pautoml_goal goal)
     }
 }
 
+/* Whether it all but never, or always, says one thing. Nobody came for such a model. */
+static bool is_trivial(const pautoml_segments *segments, size_t segment)
+{
+    const struct pa_frame *frame = &segments->frame;
+    const double *values = pa_segment(segments, segment);
+    if (frame->standard_count == 0) {
+        return false;
+    }
+    if (frame->classes.count == 0) {
+        return fmin(values[PA_UNDER_SHARE], 1 - values[PA_UNDER_SHARE]) < TRIVIAL_SHARE;
+    }
+    if (frame->classes.count == 2) {
+        return fmin(values[pa_class_metric(frame, 0, PA_RECALL)], values[PA_SPECIFICITY]) <
+               TRIVIAL_SHARE;
+    }
+    return values[PA_ACCURACY] < frame->axes[PA_ACCURACY].high / 2;
+}
+
 static void score_shortlist(struct panel *p)
 {
     for (size_t seat = 0; seat < PANEL; seat++) {
@@ -162,25 +196,33 @@ static void score_shortlist(struct panel *p)
             of_choice = i == 0 ? score : of_choice;
             p->utilities[i][seat] = (float)(score - of_choice);
             p->totals[i] += p->utilities[i][seat];
-        }
-    }
-}
-
-/* Marks the listed segments that were one side of an answer. A skip also covers all that look like
- * that side, as it would be skipped again. */
-static void mark_side(const struct panel *p, size_t answer, size_t side, bool *marks)
-{
-    size_t shown = PAUTOML_NO_SEGMENT;
-    if (p->ranknet->answers.verdicts[answer] == PAUTOML_ANSWER_SKIP) {
-        for (size_t segment = 0; segment < p->segments->count; segment++) {
-            shown = is_shown_as(p, segment, answer, side) ? segment : shown;
+            const double distance = 1 + fmax(0, p->regrets[seat] + of_choice - score) / FAR_BEHIND;
+            p->appeal[i] += 1 / (PANEL * distance * distance);
         }
     }
     for (size_t i = 0; i < p->listed_count; i++) {
-        marks[i] = is_shown_as(p, p->listed[i], answer, side);
-        if (shown != PAUTOML_NO_SEGMENT) {
+        p->appeal[i] =
+            sqrt(p->appeal[i]) * (is_trivial(p->segments, p->listed[i]) ? TRIVIAL_APPEAL : 1);
+    }
+    for (size_t i = 0; i < p->favourite_count; i++) {
+        p->best_mean = fmax(p->best_mean, p->totals[i] / PANEL);
+    }
+}
+
+/* Marks the listed segments that were one side of an answer, or that look like that side. A skip
+ * reaches further, as a pair that is much the same would be skipped again. */
+static void mark_side(const struct panel *p, size_t answer, size_t side, bool *marks)
+{
+    const bool skipped = p->ranknet->answers.verdicts[answer] == PAUTOML_ANSWER_SKIP;
+    size_t shown = 0;
+    while (shown < p->segments->count && !is_shown_as(p, shown, answer, side)) {
+        shown++;
+    }
+    for (size_t i = 0; i < p->listed_count; i++) {
+        marks[i] = false;
+        if (shown < p->segments->count) {
             const struct pa_contrast contrast = pa_contrast_of(p->segments, p->listed[i], shown);
-            marks[i] = fmax(contrast.left, contrast.right) < 1;
+            marks[i] = fmax(contrast.left, contrast.right) < (skipped ? 1 : LOOK_ALIKE);
         }
     }
 }
@@ -242,7 +284,8 @@ PA_VECTORIZED static double value_of(const struct panel *p, size_t i, size_t j, 
         if_first = with_first > if_first ? with_first : if_first;
         if_second = with_second > if_second ? with_second : if_second;
     }
-    return (if_first + if_second) / PANEL + CURIOSITY * (p->regret + 1e-6) * information;
+    const double gain = fmax(0, (if_first + if_second) / PANEL - p->best_mean);
+    return (gain + CURIOSITY * (p->regret + 1e-6) * information) * p->appeal[i] * p->appeal[j];
 }
 
 /* `partner` is a segment that must be one side, or PAUTOML_NO_SEGMENT. */

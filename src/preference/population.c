@@ -288,6 +288,17 @@ void pa_population_clear(struct pa_population *population)
     *population = (struct pa_population){0};
 }
 
+void pa_population_interests(const struct pa_population *population, const struct pa_frame *frame,
+                             double *interests)
+{
+    memset(interests, 0, frame->classes.count * sizeof *interests);
+    for (size_t member = 0; member < population->count && frame->classes.count > 0; member++) {
+        struct pa_wish wish;
+        pa_wish_from_genes(&wish, frame, pa_genes(population, member));
+        interests[wish.label] += (wish.reading != PA_READ_OVERALL) / (double)population->count;
+    }
+}
+
 pautoml_status pa_population_mean(const struct pa_population *population,
                                   const struct pa_frame *frame, struct pa_term **terms,
                                   size_t *term_count, pautoml_error *error)

@@ -23,6 +23,10 @@ static inline const double *pa_genes(const struct pa_population *population, siz
     return population->genes + member * population->gene_count;
 }
 
+/* Fills, for each class, the share of the population that singles it out. */
+void pa_population_interests(const struct pa_population *population, const struct pa_frame *frame,
+                             double *interests);
+
 /* The mean of the population's wishes, as a new array of terms. */
 pautoml_status pa_population_mean(const struct pa_population *population,
                                   const struct pa_frame *frame, struct pa_term **terms,

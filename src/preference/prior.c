@@ -8,6 +8,7 @@ enum gene {
     AMOUNT,
     STRENGTH,
     VARIANT,
+    ROUNDNESS,
     VAGUENESS
 };
 
@@ -16,6 +17,9 @@ static const double LEVELS = 48;
 
 /* Keeps a wish with a floor or a cap from being blind to what lies beyond it. */
 static const double BACKGROUND = 0.03;
+
+/* The share of floors that are a multiple of 5%. */
+static const double ROUND_FLOORS = 0.5;
 
 /* Scales a free metric that is the whole wish: one standard deviation of it is this much. */
 static const double POINTS_A_DEVIATION = 0.1;
@@ -100,11 +104,14 @@ static void add_f_beta(const struct draw *d, double weight)
     read_as(d, PA_READ_F_BETA, beta);
 }
 
-/* Floors lie anywhere that the segments reach, more often near the top. */
+/* Floors lie anywhere that the segments reach, more often near the top and at round numbers. */
 static void add_floor(const struct draw *d, enum pa_class_metric metric, enum pa_reading reading)
 {
     const struct pa_axis *axis = &d->frame->axes[of_class(d, metric)];
-    const double knot = between(axis->low, axis->high, sqrt(level(d->genes[AMOUNT])));
+    double knot = between(axis->low, axis->high, sqrt(level(d->genes[AMOUNT])));
+    if (d->genes[ROUNDNESS] < ROUND_FLOORS) {
+        knot = pa_clamp(round(20 * knot) / 20, 0.05, 0.95);
+    }
     add_unit(d, PA_UNIT_FLOOR, of_class(d, metric), knot, steepness(d));
     read_as(d, reading, knot);
 }
@@ -427,14 +434,14 @@ static void f_beta_by_name(const struct draw *d)
 /* Each list's shares sum to 1, and a zero ends it. */
 static const struct kind *kinds_for(const struct pa_frame *frame)
 {
-    static const struct kind of_two_classes[] = {{0.26, two_class_cost},
-                                                 {0.08, two_class_rates},
-                                                 {0.18, two_class_familiar},
-                                                 {0.18, two_class_f_beta},
-                                                 {0.10, two_class_recall_floor},
-                                                 {0.09, precision_floor},
-                                                 {0.05, alarm_cap},
-                                                 {0.06, flagged_cap},
+    static const struct kind of_two_classes[] = {{0.22, two_class_cost},
+                                                 {0.06, two_class_rates},
+                                                 {0.16, two_class_familiar},
+                                                 {0.16, two_class_f_beta},
+                                                 {0.12, two_class_recall_floor},
+                                                 {0.11, precision_floor},
+                                                 {0.07, alarm_cap},
+                                                 {0.10, flagged_cap},
                                                  {0, NULL}};
     static const struct kind of_many_classes[] = {{0.22, many_class_familiar},
                                                   {0.32, many_class_miss_cost},
@@ -494,7 +501,7 @@ void pa_wish_from_genes(struct pa_wish *wish, const struct pa_frame *frame, cons
 
 double pa_vagueness_from_genes(const double *genes)
 {
-    return log_between(0.0005, 0.05, genes[VAGUENESS]);
+    return log_between(0.001, 0.15, genes[VAGUENESS]);
 }
 
 void pa_wish_neutral(struct pa_wish *wish, const struct pa_frame *frame)

@@ -28,7 +28,7 @@ enum pa_reading {
 };
 
 enum {
-    PA_FIXED_GENES = 6,
+    PA_FIXED_GENES = 7,
     PA_MAX_GENES = PA_FIXED_GENES + 2 * PA_MAX_FREE_METRICS,
     PA_MAX_WISH_TERMS = 6 + 2 * PA_MAX_FREE_METRICS
 };

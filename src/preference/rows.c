@@ -50,6 +50,18 @@ pautoml_status pautoml_segments_predictions(const pautoml_segments *segments, si
     return PAUTOML_OK;
 }
 
+pautoml_status pautoml_segments_rule(const pautoml_segments *segments, size_t segment,
+                                     double *numbers, size_t count, pautoml_error *error)
+{
+    PA_NOT_NULL(segments);
+    PA_NOT_NULL(numbers);
+    PA_TRY(check_has_rows(segments, segment, error));
+    const size_t wanted = pa_max_size(segments->frame.classes.count, 2);
+    PA_REQUIRE(count == wanted, "there is room for %zu numbers; this rule has %zu", count, wanted);
+    pa_rule_numbers(&segments->origins[segment].rule, segments->task, numbers);
+    return PAUTOML_OK;
+}
+
 pautoml_status pautoml_segments_confusion(const pautoml_segments *segments, size_t segment,
                                           double *counts, size_t count, pautoml_error *error)
 {
@@ -89,18 +101,17 @@ double *pa_segment_residuals(const pautoml_segments *segments, size_t segment)
     return residuals;
 }
 
-double pa_share_beyond(const pautoml_segments *segments, const double *residuals, double sign,
-                       double margin)
+double pa_share_on_side(const pautoml_segments *segments, const double *residuals, double sign)
 {
     const double *weights = pautoml_task_weights(segments->task);
-    double beyond = 0;
+    double on_side = 0;
     double total = 0;
     for (size_t i = 0; i < segments->row_count; i++) {
         const double weight = weights != NULL ? weights[segments->rows[i]] : 1;
-        beyond += sign * residuals[i] > margin ? weight : 0;
+        on_side += sign * residuals[i] > 0 ? weight : 0;
         total += weight;
     }
-    return total > 0 ? beyond / total : 0;
+    return total > 0 ? on_side / total : 0;
 }
 
 static void fill_histogram(const pautoml_segments *segments, const double *residuals, double reach,

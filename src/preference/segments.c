@@ -238,8 +238,7 @@ pautoml_status pautoml_segments_random_pairs(const pautoml_segments *segments, u
     return PAUTOML_OK;
 }
 
-/* The class that a segment's rule favours or shuns; the rarest if it only tilts. */
-static size_t moved_class(const pautoml_segments *segments, size_t segment)
+size_t pa_moved_class(const pautoml_segments *segments, size_t segment)
 {
     const struct pa_rule *rule = &segments->origins[segment].rule;
     const double *shares = segments->frame.shares;
@@ -263,7 +262,8 @@ bool pa_on_one_curve(const pautoml_segments *segments, size_t a, size_t b)
     /* A class is swept at the tilts 0, 1/2 and 1. */
     const double tilt = fmin(round(2 * first->rule.tilt) / 2, 1);
     return segments->frame.classes.count <= 2 ||
-           (second->rule.tilt == tilt && moved_class(segments, a) == moved_class(segments, b));
+           (second->rule.tilt == tilt &&
+            pa_moved_class(segments, a) == pa_moved_class(segments, b));
 }
 
 static void choose_axes(const pautoml_segments *segments, size_t segment, size_t *axes)
@@ -280,8 +280,8 @@ static void choose_axes(const pautoml_segments *segments, size_t segment, size_t
         axes[0] = PA_OVER;
         axes[1] = PA_UNDER;
     } else {
-        axes[0] = pa_class_metric(frame, moved_class(segments, segment), PA_FALSE_ALARMS);
-        axes[1] = pa_class_metric(frame, moved_class(segments, segment), PA_MISSED);
+        axes[0] = pa_class_metric(frame, pa_moved_class(segments, segment), PA_FALSE_ALARMS);
+        axes[1] = pa_class_metric(frame, pa_moved_class(segments, segment), PA_MISSED);
     }
 }
 

@@ -22,7 +22,8 @@ struct pa_aspect {
     enum pa_aspect_kind kind;
     size_t position; /* Among a segment's values. */
     size_t label;
-    double grain; /* For a share of rows, what one row adds to it; otherwise 0. */
+    double whole; /* For a share of rows, the most that it can be, */
+    double grain; /* and what one row adds to it; otherwise 0. */
     double noise; /* Otherwise, its standard error. */
 };
 
@@ -76,6 +77,9 @@ pautoml_status pa_segments_summarize(pautoml_segments *segments, pautoml_error *
  */
 void pa_segments_add_free_aspects(pautoml_segments *segments, size_t first, const double *noise);
 
+/* The class that a segment's rule favours or shuns; the rarest if it only tilts. */
+size_t pa_moved_class(const pautoml_segments *segments, size_t segment);
+
 /* Whether two segments differ only in how far they push one trade-off of the decision rule. */
 bool pa_on_one_curve(const pautoml_segments *segments, size_t a, size_t b);
 
@@ -86,9 +90,8 @@ pautoml_status pa_segments_within(const pautoml_segments *segments, const pautom
 /* A new array of prediction minus target, one a validation row; NULL if memory ran out. */
 double *pa_segment_residuals(const pautoml_segments *segments, size_t segment);
 
-/* The share of the rows' weight whose `sign * residual` is above `margin`. */
-double pa_share_beyond(const pautoml_segments *segments, const double *residuals, double sign,
-                       double margin);
+/* The share of the rows' weight whose residual has this `sign`. */
+double pa_share_on_side(const pautoml_segments *segments, const double *residuals, double sign);
 
 /* The pair at `position` in a seeded order of all `count * (count - 1) / 2`, sides shuffled too. */
 void pa_shuffled_pair(uint64_t seed, size_t count, uint64_t position, size_t *pair);

@@ -11,6 +11,9 @@ static const double MAX_DENOMINATOR = 1e9;
 /* Among many classes, a person looks at what is missed before what is wrongly called. */
 static const double FALSE_ALARM_SALIENCE = 0.3;
 
+/* The interest of a class that nobody is thought to care about. */
+static const double LEAST_INTEREST = 0.02;
+
 /* Up to three aspects of two segments, and how they are to be stated. */
 struct comparison {
     const pautoml_segments *segments;
@@ -19,7 +22,7 @@ struct comparison {
     double values[PA_MAX_DIFFERENCES][2]; /* A share of the rows, or the metric itself. */
     size_t count;
     double rows;
-    double margin; /* Regression counts the errors beyond this. */
+    const double *interests; /* One a class, or NULL if they are alike. */
 };
 
 static void add_whole(struct pa_text *text, unsigned long long value)
@@ -46,10 +49,15 @@ void pa_add_amount(struct pa_text *text, double value, int digits)
     add_whole(text, (unsigned long long)round(round(size / unit) * unit));
 }
 
+static double count_of(const struct comparison *c, double share)
+{
+    return round(fmax(0, share) * c->rows);
+}
+
 static void add_count(struct pa_text *text, const struct comparison *c, double share,
                       const char *noun)
 {
-    const double count = round(fmax(0, share) * c->rows);
+    const double count = count_of(c, share);
     add_whole(text, (unsigned long long)count);
     if (noun != NULL) {
         pa_text_add(text, " %s%s", noun, count == 1 ? "" : "s");
@@ -107,13 +115,14 @@ static void add_phrase(struct pa_text *text, const struct comparison *c, size_t 
         break;
     case PA_ASPECT_UNDER:
     case PA_ASPECT_OVER:
-        pa_text_add(text, "%s", aspect->kind == PA_ASPECT_UNDER ? "runs short" : "overshoots");
-        if (c->margin > 0) {
-            pa_text_add(text, " by over ");
-            pa_add_amount(text, c->margin, 1);
-        }
-        pa_text_add(text, " in ");
+        pa_text_add(text, "%s in ", aspect->kind == PA_ASPECT_UNDER ? "runs short" : "overshoots");
         add_count(text, c, value, "row");
+        if (count_of(c, value) > 0) {
+            pa_text_add(text, ", by ");
+            pa_add_amount(text, c->rows * pa_segment(c->segments, c->pair[side])[aspect->position],
+                          3);
+            pa_text_add(text, " in total");
+        }
         break;
     case PA_ASPECT_LATENCY:
         pa_text_add(text, "takes ");
@@ -137,15 +146,18 @@ static void add_total(struct pa_text *text, const struct comparison *c, size_t s
     const pautoml_segments *segments = c->segments;
     const struct pa_frame *frame = &segments->frame;
     if (frame->classes.count == 0) {
-        const double errors[] = {pa_standard_value(segments, c->pair[0], PA_MAE),
-                                 pa_standard_value(segments, c->pair[1], PA_MAE)};
         pa_text_add(text, "misses %s by ", frame->target);
-        pa_add_amount(text, errors[side], 3);
-        pa_text_add(text, " on average");
+        pa_add_amount(text, pa_standard_value(segments, c->pair[side], PA_MAE), 3);
+        pa_text_add(text, " on average and ");
+        pa_add_amount(text, pa_standard_value(segments, c->pair[side], PA_MAX_ERROR), 3);
+        pa_text_add(text, " at worst");
     } else if (frame->classes.count == 2) {
-        const size_t flagged = pa_class_metric(frame, frame->positive, PA_FLAGGED);
+        /* From the counts as they are shown, so that a reader can add them up. */
+        const double missed = c->values[0][side];
+        const double found =
+            count_of(c, fmax(missed, frame->shares[frame->positive])) - count_of(c, missed);
         pa_text_add(text, "flags ");
-        add_count(text, c, pa_standard_value(segments, c->pair[side], flagged), "row");
+        add_count(text, c, (found + count_of(c, c->values[1][side])) / c->rows, "row");
         pa_text_add(text, " in all");
     } else {
         pa_text_add(text, "gets ");
@@ -169,6 +181,16 @@ static bool is_chosen(const struct comparison *c, const struct pa_aspect *aspect
     return false;
 }
 
+static double salience(const struct comparison *c, const struct pa_aspect *aspect)
+{
+    if (!counts_rows(aspect) || c->segments->frame.classes.count <= 2) {
+        return 1;
+    }
+    const double interest = c->interests != NULL ? c->interests[aspect->label] : 0;
+    return (interest + LEAST_INTEREST) *
+           (aspect->kind == PA_ASPECT_MISSED ? 1 : FALSE_ALARM_SALIENCE);
+}
+
 /* Adds the aspect from `first` on that speaks most for the left (`sign` 1), the right (-1) or
  * either (0), if its contrast is above `least`. */
 static void choose_aspect(struct comparison *c, size_t first, double sign, double least)
@@ -178,10 +200,7 @@ static void choose_aspect(struct comparison *c, size_t first, double sign, doubl
     for (size_t i = first; i < segments->aspect_count; i++) {
         const struct pa_aspect *aspect = &segments->aspects[i];
         double contrast = pa_aspect_contrast(segments, aspect, c->pair[0], c->pair[1]);
-        contrast = sign == 0 ? fabs(contrast) : sign * contrast;
-        if (aspect->kind == PA_ASPECT_FALSE_ALARMS && segments->frame.classes.count > 2) {
-            contrast *= FALSE_ALARM_SALIENCE;
-        }
+        contrast = salience(c, aspect) * (sign == 0 ? fabs(contrast) : sign * contrast);
         if (contrast > least && !is_chosen(c, aspect)) {
             least = contrast;
             best = aspect;
@@ -233,11 +252,9 @@ static void choose_traits(struct comparison *c)
     const pautoml_segments *segments = c->segments;
     size_t next = 0;
     if (segments->frame.classes.count > 2) {
-        const struct pa_rule *rule = &segments->origins[c->pair[0]].rule;
-        if (rule->shift != 0) {
-            c->aspects[c->count++] = &segments->aspects[2 * rule->label];
-            c->aspects[c->count++] = &segments->aspects[2 * rule->label + 1];
-        }
+        const size_t label = pa_moved_class(segments, c->pair[0]);
+        c->aspects[c->count++] = &segments->aspects[2 * label];
+        c->aspects[c->count++] = &segments->aspects[2 * label + 1];
         next = first_free_aspect(segments);
     }
     for (; next < segments->aspect_count && c->count < PA_MAX_DIFFERENCES; next++) {
@@ -245,16 +262,6 @@ static void choose_traits(struct comparison *c)
             c->aspects[c->count++] = &segments->aspects[next];
         }
     }
-}
-
-/* The largest of 1, 2 or 5 times a power of ten that is at most `value`. */
-static double round_down(double value)
-{
-    if (!(value > 0) || !isfinite(value)) {
-        return 0;
-    }
-    const double power = pow(10, floor(log10(value)));
-    return power * (value >= 5 * power ? 5 : (value >= 2 * power ? 2 : 1));
 }
 
 /* Whether two shares that differ would be read as the same count. */
@@ -271,32 +278,17 @@ static bool hides_a_difference(const struct comparison *c)
     return false;
 }
 
-static void count_errors(struct comparison *c, double *const *residuals)
+/* Puts the shares of rows that run short and over in place of the mean amounts. */
+static pautoml_status count_errors(struct comparison *c, pautoml_error *error)
 {
     for (size_t side = 0; side < 2; side++) {
-        c->values[0][side] = pa_share_beyond(c->segments, residuals[side], -1, c->margin);
-        c->values[1][side] = pa_share_beyond(c->segments, residuals[side], 1, c->margin);
+        double *residuals = pa_segment_residuals(c->segments, c->pair[side]);
+        PA_ALLOCATED(residuals);
+        c->values[0][side] = pa_share_on_side(c->segments, residuals, -1);
+        c->values[1][side] = pa_share_on_side(c->segments, residuals, 1);
+        free(residuals);
     }
-}
-
-/* Restates the mean shortfall and overshoot as shares of rows beyond a round margin. */
-static pautoml_status count_large_errors(struct comparison *c, pautoml_error *error)
-{
-    double *residuals[] = {pa_segment_residuals(c->segments, c->pair[0]),
-                           pa_segment_residuals(c->segments, c->pair[1])};
-    const bool allocated = residuals[0] != NULL && residuals[1] != NULL;
-    if (allocated) {
-        c->margin = round_down(pa_standard_value(c->segments, 0, PA_MAE));
-        count_errors(c, residuals);
-        const bool alike = c->values[0][0] == c->values[0][1] || c->values[1][0] == c->values[1][1];
-        if (alike && c->pair[0] != c->pair[1]) {
-            c->margin = 0;
-            count_errors(c, residuals);
-        }
-    }
-    free(residuals[0]);
-    free(residuals[1]);
-    return allocated ? PAUTOML_OK : PA_OUT_OF_MEMORY(error);
+    return PAUTOML_OK;
 }
 
 /* It is the same for all questions about these segments, unless that would hide a difference. */
@@ -331,7 +323,7 @@ static pautoml_status put_into_words(struct pa_words *words, struct comparison *
     struct pa_text text = {0};
     if (segments->task != NULL) {
         if (segments->frame.classes.count == 0) {
-            PA_TRY(count_large_errors(c, error));
+            PA_TRY(count_errors(c, error));
         }
         choose_denominator(c);
         pa_text_add(&text, "per ");
@@ -353,9 +345,10 @@ static pautoml_status put_into_words(struct pa_words *words, struct comparison *
 }
 
 pautoml_status pa_words_compare(struct pa_words *words, const pautoml_segments *segments,
-                                const size_t *pair, pautoml_error *error)
+                                const size_t *pair, const double *interests, pautoml_error *error)
 {
-    struct comparison c = {.segments = segments, .pair = {pair[0], pair[1]}};
+    struct comparison c = {
+        .segments = segments, .pair = {pair[0], pair[1]}, .interests = interests};
     choose_differences(&c);
     return put_into_words(words, &c, error);
 }
@@ -385,6 +378,8 @@ pautoml_status pautoml_segments_describe(pautoml_buffer **out, const pautoml_seg
         pa_text_add(&text, "%s", words.denominator);
         for (size_t i = 0; i < words.count; i++) {
             const char *joint = i > 0 && i + 1 == words.count ? " and " : ", ";
+            joint = i > 0 && segments->task != NULL && segments->frame.classes.count == 0 ? "; "
+                                                                                          : joint;
             pa_text_add(&text, "%s%s", text.length > 0 ? joint : "", words.sides[0][i]);
         }
         status = pa_text_to_buffer(out, &text, error);

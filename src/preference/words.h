@@ -16,9 +16,10 @@ struct pa_words {
     char *sides[2][PA_MAX_DIFFERENCES];
 };
 
-/* The differences that matter most between `pair[2]`. `words` is to be cleared, even on failure. */
+/* The differences that matter most between `pair[2]`. `interests` has the chance that each class is
+ * the one that matters. `words` is to be cleared, even on failure. */
 pautoml_status pa_words_compare(struct pa_words *words, const pautoml_segments *segments,
-                                const size_t *pair, pautoml_error *error);
+                                const size_t *pair, const double *interests, pautoml_error *error);
 void pa_words_clear(struct pa_words *words);
 
 /* `value` to `digits` significant digits, with marks between its thousands. */

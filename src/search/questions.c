@@ -1,5 +1,6 @@
 /* The explore, ask and refine phases that every front end shares. */
 #include "preference/paper.h"
+#include "preference/scorer.h"
 #include "search/state.h"
 
 static const double EXPLORING_SHARE = 0.5;
@@ -45,6 +46,20 @@ pautoml_status pautoml_search_set_question_mode(pautoml_search *search,
             return PA_OUT_OF_MEMORY(error);
         }
     }
+    return PAUTOML_OK;
+}
+
+pautoml_status pautoml_search_set_hint(pautoml_search *search, const pautoml_ranknet *hint,
+                                       pautoml_error *error)
+{
+    PA_NOT_NULL(search);
+    pautoml_ranknet *copy = NULL;
+    if (hint != NULL) {
+        PA_TRY(pa_frame_check_kind(&hint->frame, search->task, error));
+        PA_TRY(pautoml_ranknet_copy(&copy, hint, error));
+    }
+    pautoml_ranknet_free(search->questions.hint);
+    search->questions.hint = copy;
     return PAUTOML_OK;
 }
 
@@ -114,7 +129,7 @@ static pautoml_status take_next_paper_metric(pautoml_search *search, pautoml_err
     return pa_switch_objective(search, objective, error);
 }
 
-/* A preference that is being added to brings its own metrics and mode. */
+/* A preference that is being added to brings its own metrics and mode, and a hint its mode. */
 static pautoml_status make_segments(pautoml_segments **out, pautoml_search *search,
                                     pautoml_error *error)
 {
@@ -125,10 +140,34 @@ static pautoml_status make_segments(pautoml_segments **out, pautoml_search *sear
             return PA_OUT_OF_MEMORY(error);
         }
     }
+    start = start != NULL ? start : search->questions.hint;
     const pautoml_preference_mode mode =
         start != NULL ? pautoml_ranknet_mode(start) : search->questions.mode;
     return pautoml_segments_create(out, search->pool, mode, (const char *const *)extra->items,
                                    extra->count, error);
+}
+
+/* Takes over `segments`. */
+static pautoml_status create_interview(pautoml_search *search, pautoml_segments *segments,
+                                       pautoml_error *error)
+{
+    struct pa_questions *questions = &search->questions;
+    pautoml_ranknet *hinted = NULL;
+    pautoml_status status = PAUTOML_OK;
+    if (search->preference == NULL && questions->hint != NULL) {
+        status =
+            pautoml_ranknet_create_from(&hinted, questions->hint, segments, search->seed, error);
+    }
+    if (status != PAUTOML_OK) {
+        pautoml_segments_free(segments);
+        return status;
+    }
+    pautoml_interview_free(questions->interview);
+    status = pautoml_interview_create(&questions->interview, segments,
+                                      hinted != NULL ? hinted : search->preference,
+                                      search->objective, search->seed, error);
+    pautoml_ranknet_free(hinted);
+    return status;
 }
 
 static pautoml_status open_interview(pautoml_search *search, pautoml_error *error)
@@ -136,9 +175,7 @@ static pautoml_status open_interview(pautoml_search *search, pautoml_error *erro
     struct pa_questions *questions = &search->questions;
     pautoml_segments *segments = NULL;
     PA_TRY(make_segments(&segments, search, error));
-    pautoml_interview_free(questions->interview);
-    PA_TRY(pautoml_interview_create(&questions->interview, segments, search->preference,
-                                    search->objective, search->seed, error));
+    PA_TRY(create_interview(search, segments, error));
     questions->asked_before = questions->asked;
     questions->opened_at = pautoml_clock();
     questions->asking = true;

@@ -64,6 +64,7 @@ void pautoml_search_free(pautoml_search *search)
     pautoml_pool_free(search->pool);
     pautoml_folds_free(search->folds);
     pautoml_ranknet_free(search->preference);
+    pautoml_ranknet_free(search->questions.hint);
     pautoml_objective_free(search->objective);
     pautoml_matrix_free(search->matrix);
     pautoml_space_free(search->space);

@@ -98,6 +98,7 @@ struct pa_questions {
     size_t asked;
     pautoml_preference_mode mode;
     struct pa_names extra_metrics;
+    pautoml_ranknet *hint;
     pautoml_interview *interview;
     double opened_at;
     bool asking;

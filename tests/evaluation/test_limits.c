@@ -76,6 +76,10 @@ START_TEST(the_best_model_breaks_a_limit_and_then_all_do)
           PAUTOML_ERR_LIMITS_UNMET, "latency <= 0.5: the nearest has 1;");
     FAILS(try_solve(&none, &world, limited("f1", "accuracy", PAUTOML_AT_LEAST, 0.99)),
           PAUTOML_ERR_LIMITS_UNMET, "the nearest has 0.8");
+    FAILS(try_solve(&none, &world, limited("f1", "recall", PAUTOML_AT_LEAST, 90)),
+          PAUTOML_ERR_ARGUMENT, "write 90% as 0.9");
+    FAILS(try_solve(&none, &world, limited("f1", "latency", PAUTOML_AT_MOST, -1)),
+          PAUTOML_ERR_ARGUMENT, "never below 0");
     pautoml_solution_free(pair);
     pautoml_solution_free(single);
     free_world(&world);

@@ -1,6 +1,7 @@
 #include "fixtures.h"
 
 #include <math.h>
+#include <stdbool.h>
 #include <stdlib.h>
 
 static double theft_matters(const pautoml_segments *segments, size_t segment)
@@ -66,6 +67,7 @@ START_TEST(ten_answers_find_the_one_class_that_matters)
     answer_honestly(interview, theft_matters, 10);
     ck_assert_double_lt(regret(interview, theft_matters), 0.01);
     CONTAINS(explanation(pautoml_interview_preference(interview)), "\"theft\" matters most");
+    CONTAINS(pautoml_interview_question(interview)->left_words[0], "\"theft\"");
     pautoml_interview_free(interview);
     free_world(world);
 }
@@ -76,8 +78,8 @@ START_TEST(ten_answers_find_a_one_sided_loss_in_any_units)
     struct world *world = regression_world(2000, pow(1e6, _i));
     pautoml_interview *interview = start_interview(world, NULL);
     const pautoml_question *question = pautoml_interview_question(interview);
-    CONTAINS(question->left_words[0], "runs short by over ");
-    CONTAINS(question->right_words[1], "overshoots by over ");
+    CONTAINS(question->left_words[0], "runs short in ");
+    CONTAINS(question->right_words[1], "overshoots in ");
     CONTAINS(question->left_words[2], "demand");
     answer_honestly(interview, shortfall_costs_nine, 10);
     ck_assert_double_lt(regret(interview, shortfall_costs_nine), 0.01);
@@ -117,6 +119,13 @@ START_TEST(one_slip_is_recovered_from)
 }
 END_TEST
 
+/* By more than noise, and by a fifth of the count or of what it leaves of the `whole`. */
+static bool differ_plainly(const double *counts, double whole)
+{
+    const double compared = fmin(fmax(counts[0], counts[1]), whole - fmin(counts[0], counts[1]));
+    return fabs(counts[0] - counts[1]) >= fmax(4, 0.199 * compared);
+}
+
 START_TEST(questions_are_plain_trade_offs_and_never_repeat)
 {
     static char asked[200][200];
@@ -136,8 +145,8 @@ START_TEST(questions_are_plain_trade_offs_and_never_repeat)
         ck_assert_double_eq_tol(alarms[1], 1000 * value_of(segments, q->right, "false_alarms"),
                                 1e-6);
         ck_assert_double_lt((misses[0] - misses[1]) * (alarms[0] - alarms[1]), 0);
-        ck_assert(fabs(misses[0] - misses[1]) >= fmax(4, 0.199 * fmax(misses[0], misses[1])));
-        ck_assert(fabs(alarms[0] - alarms[1]) >= fmax(4, 0.199 * fmax(alarms[0], alarms[1])));
+        ck_assert(differ_plainly(misses, 200) && differ_plainly(alarms, 800));
+        ck_assert_double_eq(number_after(q->left_words[2], "flags "), 200 - misses[0] + alarms[0]);
         const pautoml_answer answer = honest_answer(interview, false_alarm_costs_three);
         OK(pautoml_interview_answer(interview, number % 4 == 0 ? PAUTOML_ANSWER_SKIP : answer,
                                     &err));

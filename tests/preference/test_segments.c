@@ -37,6 +37,49 @@ START_TEST(metrics_and_confusion_agree_with_the_predictions)
 }
 END_TEST
 
+START_TEST(a_segments_rule_gives_its_predictions)
+{
+    struct world *world =
+        _i > 0 ? classes_world(300, (size_t)_i + 1, 0.2, 2) : regression_world(300, 1);
+    const size_t outputs = pautoml_task_output_count(world->task);
+    pautoml_segments *segments = NULL;
+    pautoml_objective *objective = NULL;
+    pautoml_solution *solution = NULL;
+    static double members[MODELS * 300 * MAX_CLASSES];
+    static double forecast[300 * MAX_CLASSES];
+    OK(pautoml_objective_create(&objective, _i > 0 ? "log_loss" : "rmse", &err));
+    OK(pautoml_pool_solve(&solution, world->pool, objective, &err));
+    const size_t count = pautoml_solution_member_count(solution);
+    for (size_t m = 0; m < count; m++) {
+        memcpy(members + m * 300 * outputs,
+               world->predictions[pautoml_solution_member(solution, m)->config[0] - 'a'],
+               300 * outputs * sizeof(double));
+    }
+    OK(pautoml_solution_predict(solution, members, count * 300 * outputs, 300, forecast, NULL,
+                                &err));
+    segments = default_segments(world);
+    double rule[MAX_CLASSES];
+    for (size_t segment = 2; segment < pautoml_segments_count(segments); segment += 9) {
+        double results[300];
+        OK(pautoml_segments_rule(segments, segment, rule, _i > 0 ? outputs : 2, &err));
+        OK(pautoml_segments_predictions(segments, segment, results, 300, &err));
+        for (size_t row = 0; row < 300 && _i == 0; row++) {
+            ck_assert_double_eq_tol(results[row], forecast[row] * rule[0] + rule[1], 1e-4);
+        }
+        for (size_t cell = 0; cell < 300 * outputs && _i > 0; cell++) {
+            const size_t decided = (size_t)results[cell / outputs];
+            ck_assert_double_ge(forecast[cell - cell % outputs + decided] * rule[decided],
+                                0.9999 * forecast[cell] * rule[cell % outputs]);
+        }
+    }
+    FAILS(pautoml_segments_rule(segments, 0, rule, 1, &err), PAUTOML_ERR_ARGUMENT, "room for 1");
+    pautoml_solution_free(solution);
+    pautoml_objective_free(objective);
+    pautoml_segments_free(segments);
+    free_world(world);
+}
+END_TEST
+
 START_TEST(paper_mode_has_one_segment_a_model_and_the_nine_metrics)
 {
     struct world *world = classes_world(500, 2, 0.2, 2);
@@ -231,6 +274,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, metrics_and_confusion_agree_with_the_predictions, 2, 4);
+    tcase_add_loop_test(tests, a_segments_rule_gives_its_predictions, 0, 3);
     tcase_add_test(tests, paper_mode_has_one_segment_a_model_and_the_nine_metrics);
     tcase_add_loop_test(tests, random_pairs_are_distinct_and_end_when_all_are_drawn, 1, 13);
     tcase_add_loop_test(tests, a_curve_trades_one_error_for_the_other_and_keeps_its_segment, 2, 4);

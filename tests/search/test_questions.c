@@ -62,6 +62,34 @@ START_TEST(the_answers_steer_the_solution)
 }
 END_TEST
 
+START_TEST(a_hint_starts_the_questions_and_can_be_overruled)
+{
+    struct toy *toy = toy_create(2000, 12);
+    struct judge first = {.miss_cost = 10};
+    pautoml_search *earlier = judged_search(toy, &first, 8);
+    OK(pautoml_search_run(earlier, &err));
+    double missed[2];
+    for (size_t i = 0; i < 2; i++) {
+        struct judge second = {.miss_cost = 0.2};
+        pautoml_search *search = judged_search(toy, &second, 8 * i);
+        OK(pautoml_search_set_hint(search, pautoml_search_preference(earlier), &err));
+        OK(pautoml_search_run(search, &err));
+        pautoml_buffer *words = NULL;
+        OK(pautoml_ranknet_explain(&words, pautoml_search_preference(search), &err));
+        ck_assert_ptr_nonnull(strstr(pautoml_buffer_data(words), "an earlier preference"));
+        pautoml_buffer_free(words);
+        pautoml_solution *solution = NULL;
+        OK(pautoml_search_solution(&solution, search, &err));
+        missed[i] = pautoml_solution_confusion(solution)[2];
+        pautoml_solution_free(solution);
+        pautoml_search_free(search);
+    }
+    ck_assert_double_lt(2 * missed[0], missed[1]);
+    pautoml_search_free(earlier);
+    toy_free(toy);
+}
+END_TEST
+
 START_TEST(jobs_go_on_while_the_judge_thinks_and_the_clock_does_not)
 {
     struct toy *toy = toy_create(1000, 3);
@@ -127,6 +155,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, the_answers_steer_the_solution);
+    tcase_add_test(tests, a_hint_starts_the_questions_and_can_be_overruled);
     tcase_add_test(tests, jobs_go_on_while_the_judge_thinks_and_the_clock_does_not);
     tcase_add_test(tests, a_checkpoint_keeps_every_answer);
     tcase_add_test(tests, paper_mode_runs_every_model_in_full_and_asks_about_them);
