@@ -9,7 +9,11 @@
 /* A view serves this many trees, and the validation loss is checked as often. */
 #define ROUNDS_A_VIEW 4
 
-#define MAX_MODEL_BYTES (8U << 20U)
+/* Past this many rows, more trees are worth more than more rows for each: a tree's sample grows
+ * only as the square root, and a view lasts longer in proportion. */
+#define AMPLE_ROWS 40000.0
+
+#define MAX_MODEL_BYTES (16U << 20U)
 
 /* A wide table's trees see fewer features, rather than have histograms larger than this. */
 #define MAX_HISTOGRAM_BYTES (8U << 20U)
@@ -67,6 +71,7 @@ struct booster {
     double started;
     double path; /* The sum of the rates so far. */
     double row_share;
+    size_t view_rounds;
     uint32_t *rows;
     struct pa_codes validation;
     float *validation_sums;
@@ -194,7 +199,9 @@ static pautoml_status prepare(struct booster *booster, pautoml_error *error)
     PA_TRY(pa_bins_get(&bins, fit, error));
     PA_TRY(prepare_model(booster, error));
     PA_TRY(prepare_grower(booster, bins, error));
-    booster->row_share = setting(booster, ROWS);
+    const double excess = sqrt(fmax(1, (double)bins->training.rows / AMPLE_ROWS));
+    booster->row_share = fmax(setting(booster, ROWS) / excess, 1.0 / 256);
+    booster->view_rounds = (size_t)(ROUNDS_A_VIEW * fmin(excess, 3));
     PA_ALLOCATED(booster->rows = PA_NEW(uint32_t, bins->training.rows));
     PA_TRY(pa_cuts_encode(&booster->validation, &bins->cuts, &fit->validation->features, fit->job,
                           error));
@@ -231,7 +238,7 @@ static pautoml_status boost(struct booster *booster, pautoml_error *error)
            pa_trees_bytes(trees) < MAX_MODEL_BYTES && !pautoml_job_should_stop(job) &&
            pa_view_draw(&booster->view, &booster->random, job)) {
         keep_pace(booster, first_round_at);
-        const size_t end = pa_min_size(trees->count + ROUNDS_A_VIEW, rounds);
+        const size_t end = pa_min_size(trees->count + booster->view_rounds, rounds);
         while (trees->count < end && !pautoml_job_should_stop(job)) {
             PA_TRY(add_tree(booster, error));
         }

@@ -15,6 +15,7 @@
 
 /* The most leaves that one byte can number. */
 #define MAX_SWEPT_LEAVES 256
+#define SPLITS_A_PASS 3
 
 /* Some rows' codes. */
 struct block {
@@ -23,25 +24,46 @@ struct block {
     size_t rows;
 };
 
+/* Applies a few splits, from `splits[index]` on, to every row. Those past the last move no row. */
+PA_INLINE void apply_splits(uint8_t *restrict places, const struct pa_node *splits, size_t index,
+                            size_t count, bool oblivious, bool at_start, struct block block)
+{
+    struct pa_node tests[SPLITS_A_PASS];
+    const uint8_t *columns[SPLITS_A_PASS];
+    uint8_t moves[SPLITS_A_PASS];
+#pragma GCC unroll 4
+    for (size_t k = 0; k < SPLITS_A_PASS; k++) {
+        tests[k] = splits[pa_min_size(index + k, count)];
+        columns[k] = &block.codes[tests[k].feature * block.stride];
+        moves[k] = (uint8_t)(oblivious ? 1U << (index + k) : tests[k].to);
+    }
+    for (size_t first = 0; first < block.rows; first += PA_ROW_BLOCK) {
+#pragma omp simd
+        for (size_t i = 0; i < PA_ROW_BLOCK; i++) {
+            uint8_t place = at_start ? 0 : places[first + i];
+#pragma GCC unroll 4
+            for (size_t k = 0; k < SPLITS_A_PASS; k++) {
+                const bool right = pa_goes_right(tests[k], columns[k][first + i]);
+                const bool here = oblivious || place == (uint8_t)tests[k].from;
+                const uint8_t moved = oblivious ? place | moves[k] : moves[k];
+                place = right & here ? moved : place;
+            }
+            places[first + i] = place;
+        }
+    }
+}
+
 /* Applies every split of a small tree to every row, in vectors of one byte a row. */
 PA_INLINE void sweep(uint8_t *restrict places, const struct pa_node *splits, size_t count,
                      bool oblivious, struct block block)
 {
-    memset(places, 0, LANES);
-    for (size_t index = 0; index < count; index++) {
-        const struct pa_node split = splits[index];
-        const uint8_t from = (uint8_t)split.from;
-        const uint8_t to = (uint8_t)split.to;
-        const uint8_t bit = oblivious ? (uint8_t)(1U << index) : 0;
-        const uint8_t *column = &block.codes[split.feature * block.stride];
-        for (size_t first = 0; first < block.rows; first += PA_ROW_BLOCK) {
-#pragma omp simd
-            for (size_t i = 0; i < PA_ROW_BLOCK; i++) {
-                const uint8_t place = places[first + i];
-                const uint8_t moved = oblivious ? place | bit : (place == from ? to : place);
-                places[first + i] = pa_goes_right(split, column[first + i]) ? moved : place;
-            }
-        }
+    if (count == 0) {
+        memset(places, 0, LANES);
+        return;
+    }
+    apply_splits(places, splits, 0, count, oblivious, true, block);
+    for (size_t index = SPLITS_A_PASS; index < count; index += SPLITS_A_PASS) {
+        apply_splits(places, splits, index, count, oblivious, false, block);
     }
 }
 
@@ -111,8 +133,8 @@ PA_INLINE void add_leaves(const struct pa_trees *trees, size_t tree, const uint1
     }
 }
 
-PA_VECTORIZED static void accumulate_block(const struct pa_trees *trees, size_t tree,
-                                           struct block block, float *sums)
+PA_INLINE void accumulate_block(const struct pa_trees *trees, size_t tree, struct block block,
+                                float *sums)
 {
     const struct pa_start start = trees->starts[tree];
     const size_t leaf_count = pa_leaf_count(trees, tree);
@@ -144,14 +166,20 @@ PA_VECTORIZED static void accumulate_block(const struct pa_trees *trees, size_t 
     add_leaves(trees, tree, places, block.rows, sums);
 }
 
-void pa_trees_accumulate(const struct pa_trees *trees, size_t tree, const struct pa_codes *codes,
-                         float *sums)
+PA_VECTORIZED static void accumulate(const struct pa_trees *trees, size_t tree,
+                                     const struct pa_codes *codes, float *sums)
 {
     for (size_t first = 0; first < codes->rows; first += LANES) {
         const struct block block = {&codes->codes[first], codes->stride,
                                     pa_min_size(LANES, codes->rows - first)};
         accumulate_block(trees, tree, block, &sums[first * trees->width]);
     }
+}
+
+void pa_trees_accumulate(const struct pa_trees *trees, size_t tree, const struct pa_codes *codes,
+                         float *sums)
+{
+    accumulate(trees, tree, codes, sums);
 }
 
 /* These two find one row's leaf in each of `count` trees. */

@@ -257,6 +257,29 @@ PA_INLINE void sum_classes(const struct pa_gradients *gradients, const uint32_t 
     }
 }
 
+/* The same for classes that are too many for the registers. */
+PA_INLINE void sum_many_classes(const struct pa_gradients *gradients, const uint32_t *rows,
+                                size_t count)
+{
+    const size_t width = gradients->trees->width;
+    float *restrict residuals = gradients->leaf;
+    float *restrict hessians = residuals + width;
+    memset(residuals, 0, 2 * width * sizeof *residuals);
+    for (size_t i = 0; i < count; i++) {
+        const float *next = &gradients->probabilities[rows[pa_min_size(i + 6, count - 1)] * width];
+        for (size_t k = 0; k < width; k += LANES) {
+            __builtin_prefetch(&next[k]);
+        }
+        const float *p = &gradients->probabilities[rows[i] * width];
+        const float weight = gradients->training->weights[rows[i]];
+#pragma omp simd
+        for (size_t k = 0; k < width; k++) {
+            residuals[k] -= weight * p[k];
+            hessians[k] += weight * p[k] * (1 - p[k]);
+        }
+    }
+}
+
 /* Each class takes its own step, whichever projection chose the splits. Leaves them in `leaf`. */
 PA_VECTORIZED static void step_classes(const struct pa_gradients *gradients, const uint32_t *rows,
                                        size_t count, float l2)
@@ -266,6 +289,10 @@ PA_VECTORIZED static void step_classes(const struct pa_gradients *gradients, con
     float *residuals = gradients->leaf;
     const float *hessians = residuals + width;
     size_t first = 0;
+    if (width > 2 * LANES) {
+        sum_many_classes(gradients, rows, count);
+        first = width;
+    }
     for (; first + LANES <= width; first += LANES) {
         sum_classes(gradients, rows, count, first, 2);
     }

@@ -2,7 +2,10 @@
 
 #include "base/numeric.h"
 
-#define PREFETCH_ROWS 24
+/* Rows that each group of a band takes in turn, while their bins are in the cache. */
+#define CHUNK 1024
+#define PREFETCH_ROWS 32
+
 #define MIN_HESSIAN 1e-3F
 #define MIN_GAIN 1e-9F
 
@@ -26,32 +29,52 @@ PA_INLINE void add_row(int32_t *histogram, const uint8_t *bins, const int32_t *v
     }
 }
 
-PA_INLINE void add_rows(int32_t *histogram, const uint8_t *bins, const int32_t *values,
-                        const struct pa_bud *bud, size_t lanes, size_t width)
+/* The next `count` of the `left` rows that a bud still has. */
+struct chunk {
+    const uint32_t *rows;
+    size_t count;
+    size_t left;
+};
+
+PA_INLINE void add_rows(int32_t *histogram, const struct pa_group *group, const int32_t *values,
+                        struct chunk chunk, size_t lanes, size_t width)
 {
-    const uint32_t *row = bud->rows;
-    const uint32_t *end = row + bud->count;
-    for (; end - row > PREFETCH_ROWS; row++) {
-        __builtin_prefetch(&bins[(size_t)row[PREFETCH_ROWS] * PA_GROUP]);
-        __builtin_prefetch(&values[row[PREFETCH_ROWS] * width]);
-        add_row(histogram, &bins[(size_t)*row * PA_GROUP], &values[*row * width], lanes, width);
-    }
-    for (; row < end; row++) {
-        add_row(histogram, &bins[(size_t)*row * PA_GROUP], &values[*row * width], lanes, width);
+    const uint8_t *bins = group->bins;
+    const size_t stride = group->stride;
+    const uint32_t *rows = chunk.rows;
+    for (size_t i = 0; i < chunk.count; i++) {
+        if (i + PREFETCH_ROWS < chunk.left) {
+            __builtin_prefetch(&bins[rows[i + PREFETCH_ROWS] * stride]);
+            __builtin_prefetch(&values[rows[i + PREFETCH_ROWS] * width]);
+        }
+        add_row(histogram, &bins[rows[i] * stride], &values[rows[i] * width], lanes, width);
     }
 }
 
 PA_INLINE void add_group(int32_t *histogram, const struct pa_group *group, const int32_t *values,
-                         const struct pa_bud *bud, size_t width)
+                         struct chunk chunk, size_t width)
 {
+    histogram += group->first_bin * PA_GROUP * width;
     if (group->lane_count <= 4) {
-        add_rows(histogram, group->bins, values, bud, 4, width);
+        add_rows(histogram, group, values, chunk, 4, width);
     } else if (group->lane_count <= 8) {
-        add_rows(histogram, group->bins, values, bud, 8, width);
+        add_rows(histogram, group, values, chunk, 8, width);
     } else if (group->lane_count <= 12) {
-        add_rows(histogram, group->bins, values, bud, 12, width);
+        add_rows(histogram, group, values, chunk, 12, width);
     } else {
-        add_rows(histogram, group->bins, values, bud, PA_GROUP, width);
+        add_rows(histogram, group, values, chunk, PA_GROUP, width);
+    }
+}
+
+PA_INLINE void add_band(const struct pa_bud *bud, const struct pa_group *groups, size_t count,
+                        const int32_t *values, size_t width)
+{
+    for (size_t first = 0; first < bud->count; first += CHUNK) {
+        const size_t size = pa_min_size(CHUNK, bud->count - first);
+        for (size_t i = 0; i < count; i++) {
+            const struct chunk chunk = {&bud->rows[first], size, bud->count - first};
+            add_group(bud->histogram, &groups[i], values, chunk, width);
+        }
     }
 }
 
@@ -60,15 +83,17 @@ PA_VECTORIZED static void build(const struct pa_scanner *scanner, const struct p
 {
     const struct pa_units *units = scanner->units;
     int32_t *histogram = bud->histogram;
-    for (size_t i = 0; i < scanner->view->group_count; i++) {
-        const struct pa_group *group = &scanner->view->groups[i];
-        const size_t first = group->first_bin * PA_GROUP * units->width;
-        const size_t end = first + group->bin_count * PA_GROUP * units->width;
+    for (size_t band = 0; band < scanner->view->group_count; band += PA_BAND) {
+        const struct pa_group *groups = &scanner->view->groups[band];
+        const size_t count = pa_min_size(PA_BAND, scanner->view->group_count - band);
+        const struct pa_group *last = &groups[count - 1];
+        const size_t first = groups->first_bin * PA_GROUP * units->width;
+        const size_t end = (last->first_bin + last->bin_count) * PA_GROUP * units->width;
         memset(&histogram[first], 0, (end - first) * sizeof *histogram);
         if (units->width == 2) {
-            add_group(&histogram[first], group, units->values, bud, 2);
+            add_band(bud, groups, count, units->values, 2);
         } else {
-            add_group(&histogram[first], group, units->values, bud, PA_SKETCH_WIDTH);
+            add_band(bud, groups, count, units->values, PA_SKETCH_WIDTH);
         }
         if (sibling != NULL) {
 #pragma omp simd

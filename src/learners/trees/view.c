@@ -5,7 +5,8 @@
 #include "base/numeric.h"
 
 /* Rows are binned in stretches that stay in the first-level cache. */
-#define STRETCH 1024
+#define STRETCH 256
+#define POLLED_ROWS 4096
 
 static size_t code_count(const struct pa_bins *source, size_t feature)
 {
@@ -54,20 +55,24 @@ pautoml_status pa_view_init(struct pa_view *view, const struct pa_bins *source,
     view->bin_limit = bin_limit;
     view->feature_count = feature_count;
     PA_TRY(order_features(view, error));
-    PA_ALLOCATED(view->groups = PA_NEW(struct pa_group, feature_count / PA_GROUP + 1));
-    for (size_t first = 0; first < feature_count; first += PA_GROUP) {
-        struct pa_group *group = &view->groups[view->group_count++];
-        group->lane_count = pa_min_size(PA_GROUP, feature_count - first);
-        PA_ALLOCATED(group->bins = pa_alloc(source->training.rows, PA_GROUP));
+    const size_t rows = source->training.stride;
+    view->group_count = pa_round_up(feature_count, PA_GROUP) / PA_GROUP;
+    PA_ALLOCATED(view->groups = PA_NEW(struct pa_group, view->group_count));
+    PA_ALLOCATED(view->bins = pa_alloc(rows * view->group_count + PA_BAND, PA_GROUP));
+    uint8_t *aligned = view->bins + -(uintptr_t)view->bins % PA_CACHE_LINE;
+    for (size_t i = 0; i < view->group_count; i++) {
+        struct pa_group *group = &view->groups[i];
+        const size_t band = i - i % PA_BAND;
+        group->lane_count = pa_min_size(PA_GROUP, feature_count - i * PA_GROUP);
+        group->stride = PA_GROUP * pa_min_size(PA_BAND, view->group_count - band);
+        group->bins = &aligned[(band * rows + i - band) * PA_GROUP];
     }
     return PAUTOML_OK;
 }
 
 void pa_view_clear(struct pa_view *view)
 {
-    for (size_t i = 0; i < view->group_count; i++) {
-        free(view->groups[i].bins);
-    }
+    free(view->bins);
     free(view->groups);
     free(view->features);
 }
@@ -118,13 +123,18 @@ static void draw_lanes(struct pa_view *view, struct pa_group *group, size_t firs
 static void bin_stretch(const struct pa_group *group, const struct pa_bins *source, size_t first)
 {
     const size_t rows = pa_min_size(STRETCH, source->training.rows - first);
+    const size_t stride = group->stride;
     for (size_t i = 0; i < group->lane_count; i++) {
         const uint8_t *bin_of_code = group->lanes[i].bin_of_code;
         const uint8_t *codes = pa_bins_column(source, group->lanes[i].feature) + first;
-        uint8_t *bins = &group->bins[first * PA_GROUP + i];
+        uint8_t *bins = &group->bins[first * stride + i];
+        for (size_t ahead = STRETCH; ahead < 2 * STRETCH && first + ahead < source->training.rows;
+             ahead += PA_CACHE_LINE) {
+            __builtin_prefetch(&codes[ahead]);
+        }
 #pragma GCC unroll 8
         for (size_t row = 0; row < rows; row++) {
-            bins[row * PA_GROUP] = bin_of_code[codes[row]];
+            bins[row * stride] = bin_of_code[codes[row]];
         }
     }
 }
@@ -138,11 +148,15 @@ bool pa_view_draw(struct pa_view *view, struct pa_random *random, const pautoml_
         draw_lanes(view, group, i * PA_GROUP, random);
         group->first_bin = view->bin_count;
         view->bin_count += group->bin_count;
+    }
+    for (size_t band = 0; band < view->group_count; band += PA_BAND) {
         for (size_t first = 0; first < view->source->training.rows; first += STRETCH) {
-            if (pautoml_job_should_stop(job)) {
+            if (first % POLLED_ROWS == 0 && pautoml_job_should_stop(job)) {
                 return false;
             }
-            bin_stretch(group, view->source, first);
+            for (size_t i = band; i < pa_min_size(band + PA_BAND, view->group_count); i++) {
+                bin_stretch(&view->groups[i], view->source, first);
+            }
         }
     }
     return true;

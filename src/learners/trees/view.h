@@ -11,6 +11,10 @@
 /* Features that are binned together, and whose splits are scored in one vector. */
 #define PA_GROUP 16
 
+/* Groups whose bins for one row lie together, in one cache line. */
+#define PA_BAND 4
+#define PA_CACHE_LINE 64
+
 struct pa_lane {
     uint32_t feature;
     size_t bin_count; /* Bin 0 is for missing values. */
@@ -25,7 +29,8 @@ struct pa_group {
     bool has_missing;
     uint32_t categorical_lanes;    /* A bit for each. */
     uint32_t thresholds[PA_GROUP]; /* Of each lane, between bins of values. */
-    uint8_t *bins;                 /* [rows][PA_GROUP] */
+    uint8_t *bins;                 /* A row's PA_GROUP bins are `stride` after the last row's. */
+    size_t stride;
 };
 
 struct pa_view {
@@ -37,6 +42,7 @@ struct pa_view {
     size_t next_feature;
     size_t group_count;
     struct pa_group *groups;
+    uint8_t *bins;
     size_t bin_count; /* Of all groups. */
 };
 
