@@ -1,0 +1,192 @@
+"""The search over the default learners."""
+
+import math
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from . import _interrupt
+from ._ffi import (
+    NULL,
+    Floats,
+    Handle,
+    c_doubles,
+    c_integers,
+    c_text,
+    call,
+    copy_array,
+    fetch,
+    fetch_bytes,
+    ffi,
+    lib,
+)
+from .errors import ArgumentError
+from .jobs import Job, Result, Trainer
+from .model import PREFERENCE_NOTE, Model
+from .search import Search
+from .space import Space
+from .table import Table
+from .task import Task
+
+
+class _Learners(Handle):
+    _noun = "automl"
+
+
+class _Config(Handle):
+    _noun = "config"
+
+
+class _StandIn(Handle):
+    _noun = "job"
+
+
+class AutoML(Search):
+    """A `Search` that brings its own space, trainer and prior."""
+
+    def __init__(
+        self,
+        table: Table,
+        task: Task,
+        seconds: float = 10,
+        seed: int = 0,
+        catalog: Space | None = None,
+    ) -> None:
+        """Every column is a feature, except one that has the task's target name.
+
+        `seconds` is the time budget, and guides the split. With a `catalog`, only its starting
+        points are tried.
+        """
+        self._table, self._learners = table, _Learners()
+        self._uses_processor_time = False
+        data = table._pointer, task._pointer
+        if catalog is None:
+            self._learners._create(lib.pautoml_automl_create, *data, seconds, borrows=data[0])
+        else:
+            create = lib.pautoml_automl_create_catalog
+            self._learners._create(create, *data, catalog._pointer, borrows=data[0])
+        # Jobs hold the search's pointer, which must in turn hold its owner.
+        owner = self._learners._pointer
+        self._set_up(ffi.gc(lib.pautoml_automl_search(owner), lambda _, owner=owner: None), seed)
+        if catalog is not None and math.isfinite(seconds):
+            self.set_time_budget(seconds)
+
+    def use_processor_time(self, enabled: bool = True) -> None:
+        """Costs jobs by processor time, which a busy machine does not inflate."""
+        call(lib.pautoml_automl_use_processor_time, self._learners._pointer, enabled)
+        self._uses_processor_time = enabled
+
+    def _token(self, model: Any) -> int:
+        view = ffi.from_buffer(model)
+        adopt = lib.pautoml_automl_adopt
+        return int(fetch("uint64_t", adopt, self._learners._pointer, view, len(view)))
+
+    def trainer(self) -> Trainer:
+        """The default learners as a function of a job, which can be pickled with its data."""
+        task = Task._borrowed(lib.pautoml_search_task(self._pointer), self)
+        values = (lib.pautoml_task_labels if task.classes else lib.pautoml_task_targets)(
+            task._pointer
+        )
+        weights = lib.pautoml_task_weights(task._pointer)
+        return _PortableTrainer(
+            self._table,
+            task.target_name,
+            task.classes,
+            copy_array(values, len(task)),
+            None if weights == NULL else copy_array(weights, len(task)),
+            self._uses_processor_time,
+        )
+
+    def run(
+        self,
+        trainer: Trainer | None = None,
+        *,
+        client: Any = None,
+        catch: tuple[type[Exception], ...] = (),
+    ) -> None:
+        """Spends the budget without the GIL, or on a Dask `client`'s workers."""
+        if trainer is not None:
+            raise ArgumentError("the default learners have their own trainer; use Search for yours")
+        if client is not None:
+            super().run(self.trainer(), client=client, catch=(Exception,))
+            return
+        with _interrupt.cancelling(self._pointer):
+            call(lib.pautoml_search_run, self._pointer)
+
+    def model(self) -> Model:
+        """The model of the best solution so far. It outlives the search."""
+        model: Model = self._solve(
+            lambda: Model._made_by(lib.pautoml_automl_model, self._learners._pointer)
+        )
+        if (preference := self.preference) is not None:
+            model.set_note(PREFERENCE_NOTE, preference.to_bytes().hex())
+        return model
+
+    def importance(self, seconds: float = 2) -> pd.Series:
+        """How much log loss or RMSE rises when a column is shuffled; NaN where time ran out."""
+        names = list(self._table.columns)
+        rises = np.empty(len(names))
+        call(
+            lib.pautoml_automl_importance,
+            self._learners._pointer,
+            seconds,
+            c_doubles(rises),
+            len(rises),
+        )
+        return pd.Series(rises, index=names, name="importance")
+
+
+class _PortableTrainer:
+    """Has an `AutoML` of its own wherever it is unpickled, and uses that only to train."""
+
+    def __init__(
+        self,
+        table: Table,
+        target_name: str,
+        classes: list[str],
+        targets: NDArray[Any],
+        weights: Floats | None,
+        uses_processor_time: bool,
+    ) -> None:
+        self._arguments = table, target_name, classes, targets, weights, uses_processor_time
+        task = Task.classification(targets, classes) if classes else Task.regression(targets)
+        task.set_target_name(target_name)
+        if weights is not None:
+            task.set_weights(weights)
+        self._automl = AutoML(table, task, math.inf)
+        self._automl.use_processor_time(uses_processor_time)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _PortableTrainer, self._arguments
+
+    def __call__(self, job: Job) -> Result:
+        config = _Config._made_by(lib.pautoml_config_parse, c_text(str(job.config)))
+        training, validation = (
+            c_integers("uint32_t", rows) for rows in (job.training, job.validation)
+        )
+        description = {
+            "fold": lib.PAUTOML_ALL_ROWS if job.fold is None else job.fold,
+            "config": config._pointer,
+            "seed": job.seed,
+            "training": training,
+            "training_count": len(training),
+            "validation": validation,
+            "validation_count": len(validation),
+            "outputs": job.outputs,
+            "seconds": job.seconds,
+        }
+        stand_in = _StandIn._made_by(lib.pautoml_job_create, ffi.new("pautoml_job *", description))
+        predictions = np.empty((len(validation), job.outputs))
+        model = fetch_bytes(
+            lib.pautoml_automl_train,
+            self._automl._learners._pointer,
+            stand_in._pointer,
+            c_doubles(predictions),
+        )
+        seconds, latency, size = (
+            lib.pautoml_job_cost(stand_in._pointer, cost)
+            for cost in (lib.PAUTOML_COST_SECONDS, lib.PAUTOML_COST_LATENCY, lib.PAUTOML_COST_BYTES)
+        )
+        return Result(predictions, model, seconds=seconds, latency=latency, size=size)
