@@ -3,7 +3,7 @@
 #include "base/numeric.h"
 
 /* Rows that each group of a band takes in turn, while their bins are in the cache. */
-#define CHUNK 1024
+#define CHUNK 32
 #define PREFETCH_ROWS 32
 
 #define MIN_HESSIAN 1e-3F
