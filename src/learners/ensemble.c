@@ -123,6 +123,41 @@ pautoml_status pa_ensemble_predict(const struct pa_ensemble *ensemble, const str
     return status;
 }
 
+/* ---- Timing ---- */
+
+/* Their median passes over the first call, which is cold, and over an interruption. */
+#define TIMED_ROWS 3
+
+static pautoml_status discard(void *data, const double *predictions, size_t first, size_t count,
+                              pautoml_error *error)
+{
+    (void)data;
+    (void)predictions;
+    (void)first;
+    (void)count;
+    (void)error;
+    return PAUTOML_OK;
+}
+
+pautoml_status pa_member_latency(double *seconds, struct pa_member *member,
+                                 const struct pa_rows *rows, pautoml_error *error)
+{
+    struct pa_ensemble alone = {0};
+    double timings[TIMED_ROWS] = {0};
+    pautoml_status status = pa_ensemble_add(&alone, member, error);
+    for (size_t i = 0; status == PAUTOML_OK && i < TIMED_ROWS; i++) {
+        const struct pa_rows row = {
+            .sources = rows->sources, .indices = &rows->indices[i % rows->count], .count = 1};
+        const double started = pautoml_clock();
+        status = pa_ensemble_predict(&alone, &row, discard, NULL, error);
+        timings[i] = pautoml_clock() - started;
+    }
+    pa_ensemble_clear(&alone);
+    qsort(timings, TIMED_ROWS, sizeof *timings, pa_compare_doubles);
+    *seconds = timings[TIMED_ROWS / 2];
+    return status;
+}
+
 /* ---- Saving and loading ---- */
 
 /* Far more than any search makes, and few enough that placing them all is quick. */

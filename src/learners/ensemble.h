@@ -40,6 +40,10 @@ typedef pautoml_status (*pa_block_fn)(void *data, const double *predictions, siz
 pautoml_status pa_ensemble_predict(const struct pa_ensemble *ensemble, const struct pa_rows *rows,
                                    pa_block_fn take, void *data, pautoml_error *error);
 
+/* The seconds that `member` takes over one of `rows` alone, preprocessing included. */
+pautoml_status pa_member_latency(double *seconds, struct pa_member *member,
+                                 const struct pa_rows *rows, pautoml_error *error);
+
 void pa_ensemble_write(const struct pa_ensemble *ensemble, pautoml_writer *writer);
 pautoml_status pa_ensemble_read(struct pa_ensemble *ensemble, pautoml_reader *reader,
                                 const struct pa_schema *schema, size_t members, size_t outputs,

@@ -3,24 +3,20 @@
 #include "base/error.h"
 #include "base/numeric.h"
 #include "learners/catalog.h"
-#include "learners/member.h"
+#include "learners/ensemble.h"
 
 #define BLOCK_ROWS 240
-
-/* Latency is timed on this many rows when a learner has already predicted the rest. */
-#define TIMED_ROWS 16
 
 static double now(const struct pa_trainer *trainer)
 {
     return trainer->uses_processor_time ? pautoml_thread_clock() : pautoml_clock();
 }
 
-/* Predicts the first `count` validation rows, and reports how long a row took. */
 static pautoml_status predict_rows(const struct pa_member *member, const struct pa_fit *fit,
-                                   size_t count, pautoml_error *error)
+                                   pautoml_error *error)
 {
     const struct pa_features *features = &fit->validation->features;
-    const double started = pautoml_thread_clock();
+    const size_t count = features->rows;
     for (size_t first = 0; first < count; first += BLOCK_ROWS) {
         const struct pa_features block =
             pa_stage_features(member->stage, features->values + first * features->columns,
@@ -28,8 +24,6 @@ static pautoml_status predict_rows(const struct pa_member *member, const struct 
         float *predictions = fit->predictions + first * member->restoration.learned_outputs;
         PA_TRY(member->learner->predict(member->model, &block, predictions, error));
     }
-    pautoml_job_set_cost(fit->job, PAUTOML_COST_LATENCY,
-                         (pautoml_thread_clock() - started) / (double)count);
     return PAUTOML_OK;
 }
 
@@ -63,7 +57,12 @@ static pautoml_status train(struct pa_member **out, const struct pa_trainer *tra
     if (job->validation_count == 0) {
         return PAUTOML_OK;
     }
-    return predict_rows(member, &fit, fit.predicted ? pa_min_size(rows, TIMED_ROWS) : rows, error);
+    const struct pa_rows validation = {
+        .sources = trainer->dataset.sources, .indices = job->validation, .count = rows};
+    double latency = 0;
+    PA_TRY(pa_member_latency(&latency, member, &validation, error));
+    pautoml_job_set_cost(job, PAUTOML_COST_LATENCY, latency);
+    return fit.predicted ? PAUTOML_OK : predict_rows(member, &fit, error);
 }
 
 static pautoml_outcome fit_and_cost(const struct pa_trainer *trainer, pautoml_job *job,
