@@ -15,6 +15,15 @@ enum step {
     STEP_COUNT
 };
 
+enum selection {
+    SELECT_AUTO,
+    SELECT_ALL,
+    SELECT_BEST
+};
+
+/* `select=auto` screens a table with more features than this, and than rows. */
+#define MANY_FEATURES 500
+
 #define MAX_ALGORITHMS 5
 
 /* The first algorithm of a step is its default. Those of `scale` follow `enum pa_scaling`. */
@@ -24,7 +33,7 @@ static const struct {
     bool dense_only;
 } steps[STEP_COUNT] = {
     [ENCODE] = {"encode", {"codes", "target"}, false},
-    [SELECT] = {"select", {"all", "best"}, false},
+    [SELECT] = {"select", {"auto", "all", "best"}, false},
     [SCALE] = {"scale", {"robust", "standard", "quantile", "bins", "fine_bins"}, true},
     [IMPUTE] = {"impute", {"flag", "median"}, true},
     [REDUCE] = {"reduce", {"none", "pca"}, true},
@@ -226,7 +235,11 @@ static bool has_category_to_encode(const struct pa_schema *schema)
 static pautoml_status run_later_steps(struct work *work, bool dense, pautoml_error *error)
 {
     const pautoml_config *config = work->job->config;
-    if (chosen(config, SELECT) != 0) {
+    const struct pa_features *features = &work->prepared->training.features;
+    if (chosen(config, SELECT) == SELECT_AUTO &&
+        features->columns > pa_max_size(features->rows, MANY_FEATURES)) {
+        PA_TRY(run_step(work, SELECT, PA_SIGNIFICANT_FEATURES, error));
+    } else if (chosen(config, SELECT) == SELECT_BEST) {
         /* A power of the count suits ten columns and ten thousand alike. */
         const double power = pautoml_config_number(config, "best.power", 1);
         const size_t count = (size_t)ceil(pow((double)work->prepared->stage->columns, power));

@@ -133,14 +133,15 @@ END_TEST
 
 START_TEST(a_few_useful_features_are_found_among_many)
 {
-    static const char *const CONFIGS[] = {"model=linear select=best best.power=0.3",
-                                          "model=linear linear.penalty=30 linear.sparsity=4"};
+    static const char *const CONFIGS[] = {
+        "model=linear select=best best.power=0.3",
+        "model=linear select=all linear.penalty=30 linear.sparsity=4", "model=linear select=auto"};
     double *x = normal_numbers((size_t)ROWS * WIDE, 3);
     for (size_t row = 0; row < ROWS; row++) {
         y[row] = x[row * WIDE + 17] - x[row * WIDE + 600];
     }
-    ck_assert_double_lt(loss_ratio(table_of_numbers(x, ROWS, WIDE), CONFIGS[_i], "model=linear"),
-                        0.3);
+    ck_assert_double_lt(
+        loss_ratio(table_of_numbers(x, ROWS, WIDE), CONFIGS[_i], "model=linear select=all"), 0.3);
     free(x);
 }
 END_TEST
@@ -201,7 +202,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, categories_give_their_effects, 0, 3);
     tcase_add_test(tests, target_means_of_noise_teach_nothing);
     tcase_add_test(tests, selection_from_noise_gains_nothing);
-    tcase_add_loop_test(tests, a_few_useful_features_are_found_among_many, 0, 2);
+    tcase_add_loop_test(tests, a_few_useful_features_are_found_among_many, 0, 3);
     tcase_add_loop_test(tests, pca_keeps_the_widest_direction_and_whitening_widens_the_rest, 0, 2);
     tcase_add_loop_test(tests, bins_and_quantiles_let_a_line_bend, 0, 3);
     tcase_add_test(tests, a_flag_keeps_what_being_missing_says);

@@ -23,6 +23,7 @@ static const char *const starts[] = {
     /* Quick enough for a large table in a short budget. */
     MLP " mlp.width=32 mlp.epochs=12 mlp.rate=0.15",
     MLP " mlp.width=32 mlp.epochs=12 mlp.rate=0.15 scale=bins",
+    MLP " mlp.width=32 mlp.epochs=20 mlp.rate=0.15 mlp.decay=0.06" WHITENED " pca.components=32",
     KERNEL " kernel.centres=128 kernel.rounds=0 kernel.smoothness=1",
 
     /* Few rows, or much noise. */
@@ -41,29 +42,30 @@ static const char *const starts[] = {
     MLP " mlp.layers=3 mlp.width=48 mlp.rate=0.15 scale=fine_bins",
     MLP " mlp.width=128 mlp.epochs=60 mlp.dropout=0.05 mlp.gains=0.06",
     MLP " mlp.epochs=60 mlp.dropout=0.03" WHITENED " pca.components=24",
+    MLP " mlp.layers=3 mlp.epochs=90 mlp.gains=0.2 mlp.decay=0.06" WHITENED " pca.components=64",
+    "encode=target " MLP " mlp.layers=3 mlp.epochs=80 mlp.gains=0.2 scale=quantile",
 
     /* Slow learning, for a longer budget. */
     MLP " mlp.layers=3 mlp.width=128 mlp.epochs=150 mlp.dropout=0.04 mlp.decay=0.03",
     MLP " mlp.layers=3 mlp.width=128 mlp.epochs=100 mlp.dropout=0.1 mlp.rate=0.12 scale=bins",
 
-    KERNEL " kernel.rounds=0 kernel.width=2",
     KERNEL " kernel.smoothness=3 kernel.width=1 kernel.focus=0.9",
     KERNEL " kernel.smoothness=0.002 kernel.width=3 kernel.focus=1",
     KERNEL " kernel.smoothness=1 kernel.width=0.6 scale=standard",
-    KERNEL " kernel.smoothness=0.005 scale=bins kernel.focus=0.7",
     KERNEL " kernel.smoothness=0.5 kernel.width=1 scale=fine_bins",
     "encode=target " KERNEL " scale=quantile kernel.smoothness=0.3",
     KERNEL " kernel.smoothness=1" WHITENED " kernel.focus=1",
     KERNEL " select=best kernel.rounds=0 kernel.smoothness=0.5",
     KERNEL " kernel.centres=1024 kernel.smoothness=0.5",
-    KERNEL " kernel.centres=1024 kernel.smoothness=0.002 kernel.rounds=0 kernel.width=2.5",
+    KERNEL
+    " kernel.centres=1024 kernel.smoothness=0.002 kernel.rounds=0 kernel.width=2.5 select=all",
     KERNEL " kernel.centres=1024 kernel.smoothness=0.005 scale=bins kernel.width=2",
 
     LINEAR " linear.penalty=0.01 scale=standard",
     LINEAR " linear.penalty=0.3 linear.sparsity=3 scale=standard impute=median",
-    LINEAR " linear.penalty=30 scale=quantile",
+    LINEAR " linear.penalty=30 scale=quantile select=all",
     LINEAR " linear.penalty=10 linear.sparsity=4",
-    LINEAR " linear.penalty=300 linear.sparsity=2",
+    LINEAR " linear.penalty=300 linear.sparsity=2 select=all",
     LINEAR " scale=bins linear.penalty=1 linear.sparsity=1",
     LINEAR " scale=fine_bins linear.penalty=40",
     "encode=target " LINEAR " select=best best.power=0.6",

@@ -49,6 +49,9 @@ enum pa_scaling {
     PA_SCALING_FINE_BINS
 };
 
+/* As a `count`: as many as stand out from noise. */
+#define PA_SIGNIFICANT_FEATURES 0
+
 /* Keeps the `count` features that say most about the target on their own. */
 pautoml_status pa_selection_fit(struct pa_mapping *mapping, const struct pa_examples *training,
                                 size_t count, const pautoml_job *job, pautoml_error *error);
