@@ -5,6 +5,7 @@
 #include "base/names.h"
 #include "cli/labels.h"
 #include "cli/notes.h"
+#include "cli/predicting.h"
 #include "cli/reading.h"
 #include "cli/show/tables.h"
 #include "cli/show/terminal.h"
@@ -17,6 +18,7 @@ struct settings {
     const char *positive;
     const char *cohorts;
     bool json;
+    size_t threads;
     struct stream_request request;
     struct read_options reading;
 };
@@ -81,9 +83,9 @@ static pautoml_status add_block(struct evaluation *e, const struct row_block *bl
     if (!make_room(all, all->rows + block->rows + PADDING, e->outputs)) {
         return PA_OUT_OF_MEMORY(error);
     }
-    PA_TRY(pautoml_model_predict(e->model, block->table, block->rows,
-                                 all->predictions + all->rows * e->outputs,
-                                 e->classes > 0 ? all->decisions + all->rows : NULL, error));
+    PA_TRY(predict_on_threads(e->model, block->table, e->settings->threads,
+                              all->predictions + all->rows * e->outputs,
+                              e->classes > 0 ? all->decisions + all->rows : NULL, error));
     for (size_t i = 0; i < block->rows; i++, all->rows++) {
         all->labels[all->rows] = e->classes > 0 ? block->labels[i] : 0;
         all->targets[all->rows] = e->classes > 0 ? 0 : block->targets[i];
@@ -310,6 +312,7 @@ static const struct cli_option OPTIONS[] = {
     {"cohorts", CLI_TEXT, AT(cohorts), "COLUMN", "the groups of people that gap: metrics compare",
      0},
     {"json", CLI_FLAG, AT(json), NULL, "write one line of JSON", 0},
+    {"threads", CLI_WHOLE, AT(threads), "N", "default: one a core", 0},
     {0},
 };
 

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "cli/predicting.h"
 #include "cli/reading.h"
 #include "cli/table/writer.h"
 
@@ -9,6 +10,7 @@
 
 struct settings {
     bool proba;
+    size_t threads;
     struct stream_request request;
     struct read_options reading;
 };
@@ -74,8 +76,8 @@ static pautoml_status predict_block(struct prediction *p, const struct row_block
         !PA_RESERVE(p->decisions, p->decision_capacity, block->rows)) {
         return PA_OUT_OF_MEMORY(error);
     }
-    PA_TRY(pautoml_model_predict(p->model, block->table, block->rows, p->values,
-                                 has_classes(p) ? p->decisions : NULL, error));
+    PA_TRY(predict_on_threads(p->model, block->table, p->settings->threads, p->values,
+                              has_classes(p) ? p->decisions : NULL, error));
     for (size_t row = 0; row < block->rows; row++) {
         write_row(p, block, row);
     }
@@ -122,6 +124,7 @@ static const struct cli_option OPTIONS[] = {
      "write each class's probability, in a column named by its label", 0},
     {"keep", CLI_NAMES, offsetof(struct settings, request.keep), "COLUMNS",
      "copy these columns, such as an id, in front of the predictions", 0},
+    {"threads", CLI_WHOLE, offsetof(struct settings, threads), "N", "default: one a core", 0},
     {0},
 };
 

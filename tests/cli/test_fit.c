@@ -73,6 +73,20 @@ START_TEST(predictions_match_columns_by_name)
 }
 END_TEST
 
+START_TEST(a_row_is_predicted_alike_wherever_it_stands)
+{
+    write_fraud_sample("plain.csv", 3000, 1);
+    RUNS("awk -F, '{ print (NR == 1 ? \"note\" : \"it looks \" (NR %% 3 ? $5 : \"odd\")) \",\" $0 "
+         "}' "
+         "plain.csv >train.csv");
+    RUNS(QUICK_FIT " --texts note");
+    RUNS("pautoml predict m train.csv --proba --threads 1 >one && "
+         "pautoml predict m train.csv --proba --threads 3 | cmp - one");
+    RUNS("sed 2,2800d train.csv | pautoml predict m - --proba | tail -n +2 >few && "
+         "tail -n +2801 one | paste -d, - few | LC_ALL=C awk -F, '($1 - $3)^2 > 1e-10 { exit 1 }'");
+}
+END_TEST
+
 START_TEST(a_regression_comes_near_the_noise)
 {
     write_sample("train.csv", 600, 1, NULL);
@@ -238,6 +252,7 @@ void add_tests(TCase *tests)
     use_scratch_folder(tests);
     tcase_add_test(tests, a_classifier_is_fitted_scored_and_described);
     tcase_add_test(tests, predictions_match_columns_by_name);
+    tcase_add_test(tests, a_row_is_predicted_alike_wherever_it_stands);
     tcase_add_test(tests, a_regression_comes_near_the_noise);
     tcase_add_test(tests, a_metric_of_distance_makes_grades_a_regression);
     tcase_add_test(tests, a_resumed_search_equals_an_unbroken_one);
