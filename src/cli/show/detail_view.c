@@ -104,10 +104,10 @@ static json_t *outcomes_view(const pautoml_segments *segments, const pautoml_que
     json_t *view = NULL;
     if (both != NULL && restate_confusion(segments, question->left, per, both, classes) &&
         restate_confusion(segments, question->right, per, both + cells, classes)) {
-        view =
-            json_pack("{sf sI so so so}", "per", per, "held_out", (json_int_t)held_out, "left",
-                      confusion_json(both, classes), "right", confusion_json(both + cells, classes),
-                      "classes", classes_view(task, both));
+        json_t *by_class = classes_view(task, both);
+        view = json_pack("{sf sI so so so}", "per", per, "held_out", (json_int_t)held_out, "left",
+                         shown_confusion_json(both, classes), "right",
+                         shown_confusion_json(both + cells, classes), "classes", by_class);
     }
     free(both);
     return view;

@@ -79,6 +79,21 @@ json_t *confusion_json(const double *counts, size_t classes)
     return rows;
 }
 
+json_t *shown_confusion_json(double *counts, size_t classes)
+{
+    for (size_t truth = 0; truth < classes; truth++) {
+        double *row = counts + truth * classes;
+        double total = 0;
+        double shown_errors = 0;
+        for (size_t decided = 0; decided < classes; decided++) {
+            total += row[decided];
+            shown_errors += decided != truth ? round(row[decided]) : 0;
+        }
+        row[truth] = row[truth] >= (double)classes ? round(total) - shown_errors : row[truth];
+    }
+    return confusion_json(counts, classes);
+}
+
 double number_at(const json_t *object, const char *key)
 {
     const json_t *value = json_object_get(object, key);

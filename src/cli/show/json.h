@@ -26,6 +26,10 @@ json_t *buffer_json(pautoml_buffer *buffer);
 /* Rows of counts. Whole ones are written as integers. */
 json_t *confusion_json(const double *counts, size_t classes);
 
+/* The same for a person. It first moves each diagonal count by what rounding takes from its row,
+ * so that a row still adds up to its class's total. */
+json_t *shown_confusion_json(double *counts, size_t classes);
+
 /* NaN for anything but a number. */
 double number_at(const json_t *object, const char *key);
 

@@ -16,6 +16,8 @@ static const struct meaning {
     {"f1", "precision and recall in one", NULL},
     {"mcc", "agreement; 0 is chance, 1 perfect", NULL},
     {"flagged", "share of rows that it flags", NULL},
+    {"missed", "share of all rows that are misses", NULL},
+    {"false_alarms", "share of all rows wrongly flagged", NULL},
     {"roc_auc", "ranking; 0.5 is chance, 1 perfect", NULL},
     {"average_precision", "precision over all thresholds", NULL},
     {"log_loss", "error of its probabilities", NULL},

@@ -78,7 +78,8 @@ static json_t *with_expected_confusion(json_t *view, const double *shares, size_
     for (size_t i = 0; counts != NULL && i < classes * classes; i++) {
         counts[i] *= rows;
     }
-    view = with_field(view, "confusion", counts != NULL ? confusion_json(counts, classes) : NULL);
+    view = with_field(view, "confusion",
+                      counts != NULL ? shown_confusion_json(counts, classes) : NULL);
     free(counts);
     return with_field(view, "per", number_json(rows));
 }
