@@ -23,6 +23,7 @@ enum cli_kind {
     CLI_POSITIVE /* double, finite and above 0 */
 };
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): tables read best in this order. */
 struct cli_option {
     const char *name; /* Without its dashes. */
     enum cli_kind kind;

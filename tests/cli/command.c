@@ -1,16 +1,20 @@
 #include "command.h"
 
-#include "base/memory.h"
-
 #include <ftw.h>
 #include <pautoml/support.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+enum {
+    MOST_TEXTS = 1024
+};
+
 static char *folder;
-static pautoml_buffer *texts[1024];
+static pautoml_buffer *texts[MOST_TEXTS];
 static size_t text_count;
 
 static void enter_folder(void)
@@ -59,7 +63,7 @@ void write_text(const char *path, const char *text)
 
 const char *read_text(const char *path)
 {
-    ck_assert_uint_lt(text_count, PA_COUNT_OF(texts));
+    ck_assert_uint_lt(text_count, MOST_TEXTS);
     OK(pautoml_file_read(&texts[text_count], path, &err));
     return pautoml_buffer_data(texts[text_count++]);
 }
