@@ -61,6 +61,12 @@ START_TEST(opposite_judges_get_opposite_models_and_can_reuse_them)
 
     write_sample("train.csv", 100, 1, (const char *[]){"ham", "spam", NULL});
     EXITS(1, "other classes", QUICK_FIT " --preference p");
+
+    /* With no new answer, a hint is all there is to go by. */
+    write_sample("train.csv", ROWS, 1, (const char *[]){"ham", "spam", NULL});
+    write_sample("test.csv", ROWS, 2, (const char *[]){"ham", "spam", NULL});
+    RUNS(QUICK_FIT " -o hinted --like p && " QUICK_FIT " -o unhinted --ask 1");
+    ck_assert_double_gt(recall_of("hinted"), recall_of("unhinted") + 0.05);
 }
 END_TEST
 

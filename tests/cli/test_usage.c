@@ -45,6 +45,7 @@ static const struct refusal {
     {"--prevalence fine=0.5,fraud=0.1", 2, "add up to 0.6"},
     {"--incumbent signal", 1, "from 0 to 1"},
     {"--require 'recall>=0.9' --confidence 95", 2, "such as 0.9"},
+    {"--like m --ask 0", 2, "where new questions start"},
     {"--cutoff 1", 2, "goes with --incumbent"},
     {"--incumbent signal --cutoff high", 2, "takes a number or a comparison"},
     {"--candidates signal", 2, "trains nothing"},

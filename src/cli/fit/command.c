@@ -45,6 +45,8 @@ static const struct cli_option QUESTION_OPTIONS[] = {
     {"port", CLI_WHOLE, AT(port), "N", "of that page (default: any free one)", 0},
     {"json", CLI_FLAG, AT(json), NULL,
      "ask a program: a JSON line out for each question, a line in for each answer", 0},
+    {"like", CLI_TEXT, AT(like), "FILE",
+     "start from the answers of another person or table, which yours soon overrule", 0},
     {"save-preference", CLI_TEXT, AT(save_preference), "FILE",
      "write the answers to a small file of their own", 0},
     {"consider", CLI_LIST, AT(consider), "METRIC",

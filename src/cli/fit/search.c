@@ -23,6 +23,9 @@ static pautoml_status set_goal(const struct fit *fit, pautoml_error *error)
     if (fit->preference != NULL) {
         PA_TRY(pautoml_search_set_preference(fit->search, fit->preference, error));
     }
+    if (fit->hint != NULL) {
+        PA_TRY(pautoml_search_set_hint(fit->search, fit->hint, error));
+    }
     const struct cli_list *considered = &fit->settings->consider;
     return pautoml_search_set_question_mode(fit->search, fit_question_mode(fit), considered->items,
                                             considered->count, error);
