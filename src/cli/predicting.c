@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/numeric.h"
 
+#include <pautoml/slice.h>
 #include <pautoml/support.h>
 
 #include <pthread.h>
