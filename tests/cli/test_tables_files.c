@@ -100,6 +100,18 @@ START_TEST(a_long_file_is_read_whole_and_in_order)
 }
 END_TEST
 
+/* The reader parses the plain ones itself, and leaves those of forty digits to the C library. */
+START_TEST(numbers_of_any_length_are_read_alike)
+{
+    RUNS("awk 'BEGIN { print \"x,y\"; for (i = 1; i <= 12000; i++) printf \"%%d,%%.\" i %% 20 "
+         "\"f\\n\", i %% 7, sin(i) * 99 }' > plain.csv");
+    RUNS("awk -F, 'NR == 1 { print; next } { printf \"%%s,%%.40e\\n\", $1, $2 }' plain.csv > "
+         "exact.csv");
+    const char *line = FIT " %s -o m >&2 && head plain.csv | pautoml predict m -";
+    ck_assert_str_eq(RUNS(line, "plain.csv").out, RUNS(line, "exact.csv").out);
+}
+END_TEST
+
 START_TEST(a_first_accent_may_come_late)
 {
     write_fraud_sample("train.csv", 60, 1);
@@ -182,6 +194,7 @@ void add_tests(TCase *tests)
                         PA_COUNT_OF(SAVINGS));
     tcase_add_test(tests, a_file_with_no_header_goes_by_position);
     tcase_add_test(tests, a_long_file_is_read_whole_and_in_order);
+    tcase_add_test(tests, numbers_of_any_length_are_read_alike);
     tcase_add_test(tests, a_first_accent_may_come_late);
     tcase_add_loop_test(tests, a_bad_table_is_refused_with_its_cause, 0, PA_COUNT_OF(FAULTS));
     tcase_add_test(tests, predictions_line_up_with_rows_and_never_run_as_formulas);

@@ -102,7 +102,7 @@ pautoml_status grid_add_row(struct grid *grid, bool empty, pautoml_error *error)
         const struct cell cell = record_cell(&grid->sheet.records, &record, column->source);
         double *value = &column->cells[grid->rows];
         const bool stored = column->by_value &&
-                            (parse_short_number(cell.text, cell.length, column->decimal, value) ||
+                            (parse_common_number(cell.text, cell.length, column->decimal, value) ||
                              (!has_leading_zero(cell.text) &&
                               parse_padded_number(cell.text, column->decimal, value)));
         if (!stored && !store_text_cell(grid, i, cell)) {

@@ -13,9 +13,27 @@
 enum {
     MAX_NUMBER_BYTES = 400,
     MAX_EXACT_DIGITS = 19,
-    MAX_EXACT_POWER = 22,
     MAX_EXPONENT = 9999
 };
+
+const double POWERS_OF_TEN[2][MAX_EXACT_POWER + 1] = {
+    {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,  1e10, 1e11,
+     1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22},
+    {-1e0,  -1e1,  -1e2,  -1e3,  -1e4,  -1e5,  -1e6,  -1e7,  -1e8,  -1e9,  -1e10, -1e11,
+     -1e12, -1e13, -1e14, -1e15, -1e16, -1e17, -1e18, -1e19, -1e20, -1e21, -1e22}};
+
+#define BITS(x) (64 - __builtin_clzll(x))
+#define RECIPROCAL_OF(fives, k)                                                                    \
+    {                                                                                              \
+        (uint64_t)((((__uint128_t)1 << (63 + BITS(fives))) - 1) / (fives)), BITS(fives) + (k)      \
+    }
+#define RECIPROCAL(k) RECIPROCAL_OF((uint64_t)(1e##k / (1U << (k))), k)
+
+const struct reciprocal RECIPROCALS[MAX_EXACT_POWER + 1] = {
+    RECIPROCAL(0),  RECIPROCAL(1),  RECIPROCAL(2),  RECIPROCAL(3),  RECIPROCAL(4),  RECIPROCAL(5),
+    RECIPROCAL(6),  RECIPROCAL(7),  RECIPROCAL(8),  RECIPROCAL(9),  RECIPROCAL(10), RECIPROCAL(11),
+    RECIPROCAL(12), RECIPROCAL(13), RECIPROCAL(14), RECIPROCAL(15), RECIPROCAL(16), RECIPROCAL(17),
+    RECIPROCAL(18), RECIPROCAL(19), RECIPROCAL(20), RECIPROCAL(21), RECIPROCAL(22)};
 
 /* As they are once folded. */
 static const char *const CURRENCIES[] = {"$",      "\u20AC", "\u00A3", "\u00A5", "\u20B9", "\u20A9",
@@ -73,25 +91,18 @@ static const char *take_exponent(const char *at, int *exponent)
 }
 
 /* `digits * 10^exponent` where one operation on exact operands rounds it rightly (Clinger, 1990).
- * Beyond 15 digits a long double rounds twice, which is harmless unless it lands on a tie. */
+ */
 static bool scale_exactly(uint64_t digits, ptrdiff_t digit_count, int exponent, double *value)
 {
-    static const double POWERS[MAX_EXACT_POWER + 1] = {
-        1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,  1e10, 1e11,
-        1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
     if (abs(exponent) > MAX_EXACT_POWER) {
         return false;
     }
-    const double power = POWERS[abs(exponent)];
+    const double power = POWERS_OF_TEN[0][abs(exponent)];
     if (digit_count <= DBL_DIG) {
         *value = exponent < 0 ? (double)(int64_t)digits / power : (double)(int64_t)digits * power;
         return true;
     }
-    const long double wide =
-        exponent < 0 ? (long double)digits / power : (long double)digits * power;
-    *value = (double)wide;
-    const long double mirrored = wide + (wide - *value);
-    return LDBL_MANT_DIG >= 64 && (mirrored == wide || (double)mirrored != mirrored);
+    return exponent <= 0 && divide_by_power_of_ten(digits, (size_t)-exponent, value);
 }
 
 static bool parse_with_libc(const char *text, char decimal, double *value)
