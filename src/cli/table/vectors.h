@@ -50,13 +50,6 @@ static inline size_t copy_until(char *out, const char *text, char stop)
     }
 }
 
-/* A bit for each `decimal` among the last `count` of the sixteen bytes before `end`. */
-static inline unsigned find_marks(const char *end, size_t count, char decimal)
-{
-    return (unsigned)_mm_movemask_epi8(bytes_equal(load_vector(end - VECTOR_BYTES), decimal) &
-                                       last_bytes(count));
-}
-
 /* The last `count` digits before `end` as a number. All but the last `unmoved` stand one place
  * further back, beyond the decimal mark. Any other character sets a bit of `*faults`. */
 static inline int64_t join_digits(const char *end, size_t count, size_t unmoved, int *faults)
@@ -79,10 +72,12 @@ static inline bool parse_long_fraction(const char *end, size_t characters, char 
                                        size_t negative, double *value)
 {
     const char *middle = end - VECTOR_BYTES;
-    const unsigned marks = find_marks(middle, characters - VECTOR_BYTES, decimal) |
-                           find_marks(end, VECTOR_BYTES, decimal) << VECTOR_BYTES;
-    const size_t decimals = (size_t)__builtin_clz(marks | 1U);
-    if (decimals > MAX_EXACT_POWER) {
+    /* The mark comes early, and a predicted branch finds it sooner than a vector would. */
+    size_t decimals = characters - 1;
+    while (decimals > 0 && *(end - decimals - 1) != decimal) {
+        decimals--;
+    }
+    if (decimals == 0 || decimals > MAX_EXACT_POWER) {
         return false;
     }
     const size_t last_decimals = decimals < VECTOR_BYTES ? decimals : VECTOR_BYTES;
@@ -110,7 +105,8 @@ static inline bool parse_common_number(const char *text, size_t length, char dec
         return characters - 1 < 2 * VECTOR_BYTES &&
                parse_long_fraction(end, characters, decimal, negative, value);
     }
-    const unsigned marks = find_marks(end, characters, decimal);
+    const unsigned marks = (unsigned)_mm_movemask_epi8(
+        bytes_equal(load_vector(end - VECTOR_BYTES), decimal) & last_bytes(characters));
     const size_t unmoved = (size_t)__builtin_clz(marks << VECTOR_BYTES | 1U << (VECTOR_BYTES - 1));
     const size_t count = characters - (marks != 0);
     int faults = 0;
