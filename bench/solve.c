@@ -1,4 +1,4 @@
-/* Seconds to solve a pool, by its shape and objective, on synthetic predictions. */
+/* Processor time to solve a pool and to ask about it, by its shape, on synthetic predictions. */
 #include <math.h>
 #include <pautoml/pautoml.h>
 #include <pautoml/support.h>
@@ -14,6 +14,11 @@ struct shape {
 static const struct shape SHAPES[] = {{30, 500, 2},     {100, 5000, 2},   {100, 5000, 0},
                                       {200, 100000, 2}, {200, 100000, 0}, {100, 14000, 26},
                                       {50, 5000, 100}};
+
+enum {
+    ANSWERS = 10,
+    JUDGED_METRIC = 2
+};
 
 static pautoml_error error;
 
@@ -96,30 +101,36 @@ static pautoml_pool *make_pool(struct shape shape)
     return pool;
 }
 
-static double alternating_sum(void *data, const double *values, size_t count)
+static void print(struct shape shape, const char *step, double seconds)
 {
-    (void)data;
-    double sum = 0;
-    for (size_t m = 0; m < count; m++) {
-        sum += m % 2 == 0 ? values[m] : -values[m];
-    }
-    return sum;
+    printf("%zu,%zu,%zu,%s,%.1f\n", shape.candidates, shape.rows, shape.classes, step,
+           1000 * seconds);
 }
 
-/* As a learned objective does, it scores a few metrics of every class. */
-static pautoml_objective *many_metrics(size_t classes)
+/* The simulated judge always takes the side that is higher on one metric. */
+static pautoml_objective *learn_objective(const pautoml_pool *pool, struct shape shape)
 {
-    static char text[400][24];
-    static const char *const KINDS[] = {"recall", "missed", "precision", "false_alarms"};
-    const char *names[400] = {"r2", "mae", "explained_variance", "over", "under", "under_rms"};
-    for (size_t m = 0; m < 4 * classes; m++) {
-        snprintf(text[m], sizeof text[m], "%s:%zu", KINDS[m % 4], m / 4);
-        names[m] = text[m];
+    pautoml_segments *segments = NULL;
+    pautoml_interview *interview = NULL;
+    double start = pautoml_thread_clock();
+    check(pautoml_segments_create(&segments, pool, PAUTOML_PREFERENCE_DEFAULT, NULL, 0, &error));
+    check(pautoml_interview_create(&interview, segments, NULL, NULL, 0, &error));
+    print(shape, "first question", pautoml_thread_clock() - start);
+    double slowest = 0;
+    for (int answer = 0; answer < ANSWERS && pautoml_interview_question(interview); answer++) {
+        const pautoml_question *question = pautoml_interview_question(interview);
+        const int takes_left = pautoml_segments_values(segments, question->left)[JUDGED_METRIC] >
+                               pautoml_segments_values(segments, question->right)[JUDGED_METRIC];
+        start = pautoml_thread_clock();
+        check(pautoml_interview_answer(
+            interview, takes_left ? PAUTOML_ANSWER_LEFT : PAUTOML_ANSWER_RIGHT, &error));
+        slowest = fmax(slowest, pautoml_thread_clock() - start);
     }
+    print(shape, "slowest next question", slowest);
     pautoml_objective *objective = NULL;
-    check(pautoml_objective_create_custom(&objective, "many metrics", names,
-                                          classes > 0 ? 4 * classes : 6, alternating_sum, NULL,
-                                          NULL, &error));
+    check(pautoml_ranknet_objective(&objective, pautoml_interview_preference(interview),
+                                    pautoml_pool_task(pool), &error));
+    pautoml_interview_free(interview);
     return objective;
 }
 
@@ -133,15 +144,14 @@ static void report(const pautoml_pool *pool, struct shape shape, pautoml_objecti
         least = fmin(least, pautoml_thread_clock() - start);
         pautoml_solution_free(solution);
     }
-    printf("%zu,%zu,%zu,%s,%.1f\n", shape.candidates, shape.rows, shape.classes,
-           pautoml_objective_name(objective), 1000 * least);
+    print(shape, pautoml_objective_name(objective), least);
     pautoml_objective_free(objective);
 }
 
 int main(void)
 {
     static const char *const METRICS[2][2] = {{"rmse", "mae"}, {"log_loss", "balanced_accuracy"}};
-    puts("candidates,rows,classes,objective,milliseconds");
+    puts("candidates,rows,classes,step,milliseconds");
     for (size_t s = 0; s < sizeof SHAPES / sizeof *SHAPES; s++) {
         pautoml_pool *pool = make_pool(SHAPES[s]);
         for (size_t m = 0; m < 2; m++) {
@@ -149,7 +159,7 @@ int main(void)
             check(pautoml_objective_create(&objective, METRICS[SHAPES[s].classes > 0][m], &error));
             report(pool, SHAPES[s], objective);
         }
-        report(pool, SHAPES[s], many_metrics(SHAPES[s].classes));
+        report(pool, SHAPES[s], learn_objective(pool, SHAPES[s]));
         pautoml_pool_free(pool);
     }
     return 0;

@@ -24,6 +24,8 @@ static const double RIDGE = 6;
 /* A regression model has diverged if its squared error is this many times the best one's. */
 static const double DIVERGED = 10;
 
+static const double MAX_SHIFT = 4;
+
 enum loss {
     LOG_LOSS,
     SQUARED_LOSS,
@@ -35,6 +37,10 @@ struct selection {
     enum loss loss;
     float *weights; /* Of the rows: their mean is about 1, and those held out have none. */
     float *sum;     /* Of the fits of the picks so far. */
+    size_t label;
+    float boost;      /* Of the label's odds. At 1 the loss is the plain one. */
+    float *label_sum; /* Of the picks' probabilities of the label. */
+    double offset;    /* The part of the loss that no candidate changes. */
     size_t picks[MAX_STEPS];
     size_t steps;
     double costs[PA_COSTS];
@@ -66,16 +72,38 @@ PA_VECTORIZED static float block_loss(enum loss loss, const float *weights, cons
     return total;
 }
 
+/* What the log loss gains from renormalising, once the label's probability has been boosted. */
+PA_VECTORIZED static float block_normalizer(const struct selection *selection, const float *stored,
+                                            size_t start, float share, size_t count)
+{
+    const size_t outputs = selection->pool->outputs;
+    const float *of_label = stored + start * outputs + selection->label;
+    const float *weights = selection->weights + start;
+    const float *sum = selection->label_sum + start;
+    const float slope = (selection->boost - 1) * share;
+    float total = 0;
+#pragma omp simd reduction(+ : total)
+    for (size_t i = 0; i < count; i++) {
+        total += weights[i] * pa_fast_log(1 + slope * (sum[i] + of_label[i * outputs]));
+    }
+    return total;
+}
+
 /* The loss of the mean of the picks so far and one more. */
 static double loss_with(const struct selection *selection, size_t candidate)
 {
     const size_t rows = selection->pool->row_count;
     const float *fits = selection->pool->candidates[candidate].fits;
     const float share = 1 / (float)(selection->steps + 1);
-    double total = 0;
+    double total = selection->offset;
     for (size_t start = 0; start < rows; start += BLOCK) {
+        const size_t count = pa_min_size(BLOCK, rows - start);
         total += block_loss(selection->loss, selection->weights + start, selection->sum + start,
-                            fits + start, share, pa_min_size(BLOCK, rows - start));
+                            fits + start, share, count);
+        if (selection->boost != 1) {
+            total += block_normalizer(selection, selection->pool->candidates[candidate].stored,
+                                      start, share, count);
+        }
     }
     return total;
 }
@@ -84,6 +112,7 @@ static void end_selection(struct selection *selection)
 {
     free(selection->weights);
     free(selection->sum);
+    free(selection->label_sum);
     free(selection->running);
 }
 
@@ -95,9 +124,12 @@ static bool begin_selection(struct selection *selection, const pautoml_pool *poo
                                     .loss = pool->task->classes > 0 ? LOG_LOSS : regression_loss,
                                     .weights = PA_NEW(float, pool->row_count),
                                     .sum = PA_NEW(float, pool->row_count),
+                                    .boost = 1,
+                                    .label_sum = PA_NEW(float, pool->row_count),
                                     .running = PA_NEW(struct pa_ranked, pool->count),
                                     .running_count = pool->count};
-    if (selection->weights == NULL || selection->sum == NULL || selection->running == NULL) {
+    if (selection->weights == NULL || selection->sum == NULL || selection->label_sum == NULL ||
+        selection->running == NULL) {
         end_selection(selection);
         return false;
     }
@@ -115,6 +147,32 @@ static bool begin_selection(struct selection *selection, const pautoml_pool *poo
         selection->running[c].index = c;
     }
     return true;
+}
+
+/* Restates the log loss for a world where the label is `boost` times as common. It is still proper,
+ * and now cares most for the rows that are near the rule's threshold. */
+static void focus(struct selection *selection, const struct pa_plan *plan)
+{
+    const pautoml_pool *pool = selection->pool;
+    const double shift = pa_clamp(plan->shift, -MAX_SHIFT, MAX_SHIFT);
+    selection->label = plan->label;
+    selection->boost = (float)exp(shift);
+    double of_label = 0;
+    double sum = 0;
+    double squares = 0;
+    for (size_t i = 0; i < pool->row_count; i++) {
+        const bool is_label = (size_t)pool->task->labels[pool->rows[i]] == plan->label;
+        selection->weights[i] *= is_label ? selection->boost : 1;
+        of_label += is_label ? selection->weights[i] : 0;
+        sum += selection->weights[i];
+        squares += selection->weights[i] * selection->weights[i];
+    }
+    const double scale =
+        squares > 0 ? sum / squares : 1; /* To as many equal rows as tell as much. */
+    for (size_t i = 0; i < pool->row_count; i++) {
+        selection->weights[i] *= (float)scale;
+    }
+    selection->offset = -shift * of_label * scale;
 }
 
 static bool is_picked(const struct selection *selection, size_t candidate)
@@ -194,6 +252,10 @@ static void pick(struct selection *selection, size_t index)
     }
     for (size_t i = 0; i < selection->pool->row_count; i++) {
         selection->sum[i] += candidate->fits[i];
+    }
+    for (size_t i = 0; selection->boost != 1 && i < selection->pool->row_count; i++) {
+        selection->label_sum[i] +=
+            candidate->stored[i * selection->pool->outputs + selection->label];
     }
     selection->picks[selection->steps++] = index;
 }
@@ -296,6 +358,9 @@ bool pa_ensemble_select(struct pa_ensemble *ensemble, const pautoml_pool *pool,
     struct selection selection;
     if (!begin_selection(&selection, pool, plan->is_absolute, held_out)) {
         return false;
+    }
+    if (plan->shift != 0) {
+        focus(&selection, plan);
     }
     if (held_out != NULL && plan->caps[PA_LATENCY] == INFINITY &&
         plan->caps[PA_BYTES] == INFINITY) {

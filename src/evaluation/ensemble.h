@@ -14,6 +14,9 @@ enum {
 /* What kind of ensemble to make. */
 struct pa_plan {
     bool is_absolute; /* For regression: fit the median, not the mean. */
+    /* For classes: fit best near a rule that multiplies `label`'s odds by exp(shift). */
+    size_t label;
+    double shift;
     double caps[PA_COSTS];
     size_t only; /* One candidate alone, or `PA_ANY_CANDIDATE`. */
 };

@@ -9,6 +9,12 @@ enum {
     MIN_CHALLENGERS = 8
 };
 
+/* A rule that is nearer than this to the plain one would choose the same ensemble. */
+static const double LEAST_SHIFT_TO_FOCUS = 0.5;
+
+/* In standard errors of the objective. */
+static const double FOCUS_MARGIN = 1;
+
 static const char *const COST_METRICS[PA_COSTS] = {[PA_LATENCY] = "latency", [PA_BYTES] = "size"};
 
 /* The rows that recipes are being fitted on. */
@@ -144,6 +150,26 @@ static pautoml_status try_challengers(struct fitting *fitting, double noise, str
     return status;
 }
 
+/* The ensemble that is best near the rule's threshold. Most often it is only luckier than the plain
+ * one, so it must win by a margin. */
+static pautoml_status try_focused_plan(struct fitting *fitting, struct pa_recipe *best,
+                                       pautoml_error *error)
+{
+    struct pa_plan plan = best->plan;
+    plan.label = best->rule.label;
+    plan.shift = best->rule.shift;
+    struct pa_recipe focused;
+    PA_TRY(follow(fitting, &plan, &focused, error));
+    struct pa_verdict handicapped = focused.verdict;
+    if (pa_verdict_beats(&handicapped, &best->verdict)) {
+        handicapped.loss += FOCUS_MARGIN * pa_goal_loss_error(&fitting->goal);
+    }
+    if (pa_verdict_beats(&handicapped, &best->verdict)) {
+        *best = focused;
+    }
+    return PAUTOML_OK;
+}
+
 /* A better proper loss need not make such a metric better. */
 static bool is_unlike_proper_loss(const struct pa_metric *metric)
 {
@@ -161,6 +187,10 @@ static pautoml_status compare_plans(struct fitting *fitting, struct pa_recipe *b
     if (fitting->pool->task->classes == 0 && pa_goal_needs_rule(goal)) {
         plan.is_absolute = true;
         PA_TRY(try_plan(fitting, &plan, best, error));
+    }
+    if (fitting->pool->task->classes > 0 && goal->objective->score != NULL &&
+        fabs(best->rule.shift) > LEAST_SHIFT_TO_FOCUS) {
+        PA_TRY(try_focused_plan(fitting, best, error));
     }
     PA_TRY(try_cheaper_plans(fitting, best, error));
     if (is_open || best->verdict.excess > 0 || best->verdict.loss == INFINITY) {

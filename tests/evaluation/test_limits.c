@@ -129,6 +129,46 @@ static double roughness(void *data, const uint32_t *rows, size_t count, const do
     return sum / (double)count;
 }
 
+static double minus_cost(void *miss_cost, const double *values, size_t count)
+{
+    return -*(double *)miss_cost * values[0] - values[count - 1];
+}
+
+/* Each model knows the odds exactly at one end of the scale, and has them backwards at the other. The
+ * first has the better log loss, so an ensemble for it leans that way. */
+START_TEST(the_objective_picks_the_ensemble_that_is_best_at_its_threshold)
+{
+    enum {
+        ROWS = 40000
+    };
+    static const double CHANCES[] = {0.002, 0.1, 0.3, 0.9};
+    static const double SEEN[2][4] = {{0.08, 0.02, 0.3, 0.9}, {0.002, 0.1, 0.7, 0.5}};
+    static int32_t labels[ROWS];
+    static double predictions[2][ROWS][2];
+    for (size_t row = 0; row < ROWS; row++) {
+        labels[row] = (double)row / ROWS < CHANCES[row % 4];
+        for (size_t model = 0; model < 2; model++) {
+            predictions[model][row][0] = 1 - SEEN[model][row % 4];
+            predictions[model][row][1] = SEEN[model][row % 4];
+        }
+    }
+    struct world world = {0};
+    OK(pautoml_task_create_classification(&world.task, labels, ROWS, 2, &err));
+    OK(pautoml_pool_create(&world.pool, world.task, NULL, ROWS, &err));
+    OK(pautoml_pool_add(world.pool, "top", predictions[0][0], 2 * (size_t)ROWS, NAN, NAN, &err));
+    OK(pautoml_pool_add(world.pool, "bottom", predictions[1][0], 2 * (size_t)ROWS, NAN, NAN, &err));
+    double miss_cost = _i ? 30 : 1;
+    pautoml_objective *objective = NULL;
+    OK(pautoml_objective_create_custom(&objective, "cost",
+                                       (const char *[]){"missed", "false_alarms"}, 2, minus_cost,
+                                       &miss_cost, NULL, &err));
+    pautoml_solution *solution = solve(&world, objective);
+    ck_assert_str_eq(pautoml_solution_member(solution, 0)->config, _i ? "bottom" : "top");
+    pautoml_solution_free(solution);
+    free_world(&world);
+}
+END_TEST
+
 START_TEST(a_hosts_metric_can_prefer_a_model_with_a_worse_loss)
 {
     struct world world = make_world(2, 1000, 0, 4);
@@ -150,5 +190,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, the_best_model_breaks_a_limit_and_then_all_do);
     tcase_add_test(tests, an_unknown_cost_never_meets_a_limit);
     tcase_add_loop_test(tests, the_price_of_latency_decides_the_size_of_the_ensemble, 0, 3);
+    tcase_add_loop_test(tests, the_objective_picks_the_ensemble_that_is_best_at_its_threshold, 0,
+                        2);
     tcase_add_test(tests, a_hosts_metric_can_prefer_a_model_with_a_worse_loss);
 }
