@@ -49,6 +49,11 @@ PAUTOML_API pautoml_status pautoml_search_limit_algorithm(pautoml_search *search
                                                           const char *algorithm, size_t jobs,
                                                           pautoml_error *error);
 
+/** Says that a job of `algorithm` still gives a useful model when it is told to stop, as boosting
+ * does. Its trials may then start with as little as a third of the time that they would take. */
+PAUTOML_API pautoml_status pautoml_search_set_anytime(pautoml_search *search, const char *algorithm,
+                                                      pautoml_error *error);
+
 /** Comes before anything that needs the folds: the first job, the pool or a checkpoint. */
 PAUTOML_API pautoml_status pautoml_search_set_seed(pautoml_search *search, uint64_t seed,
                                                    pautoml_error *error);
@@ -108,7 +113,7 @@ typedef struct pautoml_job {
                                  mean equal rows. */
     size_t training_count;
     const uint32_t *validation;
-    size_t validation_count; /**< 0 when only the model is wanted, for the solution. */
+    size_t validation_count; /**< 0 for a refit on every row. */
     size_t outputs;          /**< Numbers to predict for each validation row. */
     double seconds;          /**< How long the job may take; infinite under a trial budget. */
 } pautoml_job;

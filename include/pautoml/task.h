@@ -55,12 +55,17 @@ PAUTOML_API pautoml_status pautoml_task_set_groups(pautoml_task *task, const int
 PAUTOML_API pautoml_status pautoml_task_set_times(pautoml_task *task, const double *times,
                                                   size_t rows, pautoml_error *error);
 
-/** The last of these three that is called decides the split. With none, it follows the number of
+/** The last of these four that is called decides the split. With none, it follows the number of
  * rows. */
 PAUTOML_API pautoml_status pautoml_task_set_fold_count(pautoml_task *task, size_t folds,
                                                        pautoml_error *error);
 PAUTOML_API pautoml_status pautoml_task_set_holdout(pautoml_task *task, double validation_share,
                                                     pautoml_error *error);
+
+/** `count` folds that each validate on another `share` of the rows, and train on all the rest: the
+ * first few folds of a cross-validation that would cost too much in full. */
+PAUTOML_API pautoml_status pautoml_task_set_holdouts(pautoml_task *task, size_t count, double share,
+                                                     pautoml_error *error);
 
 /** Adds a fold of the host's own. No row may be validated twice, nor be on both sides. */
 PAUTOML_API pautoml_status pautoml_task_add_fold(pautoml_task *task, const uint32_t *training,
@@ -72,6 +77,9 @@ PAUTOML_API int pautoml_task_has_split(const pautoml_task *task);
 
 PAUTOML_API size_t pautoml_task_row_count(const pautoml_task *task);
 PAUTOML_API size_t pautoml_task_feature_count(const pautoml_task *task);
+
+/** 0 if the task has none. */
+PAUTOML_API size_t pautoml_task_group_count(const pautoml_task *task);
 
 /** 0 for regression. */
 PAUTOML_API size_t pautoml_task_class_count(const pautoml_task *task);

@@ -69,6 +69,17 @@ static bool stratify(const pautoml_task *task, struct pa_random *random, struct 
     return true;
 }
 
+static bool has_rest(struct pa_layout layout)
+{
+    return layout.holdout_share > 0;
+}
+
+/* The share of the rows that some fold validates on, or `whole` if none is set apart to train. */
+static double validated_share(struct pa_layout layout, double whole)
+{
+    return has_rest(layout) ? layout.holdout_share * (double)layout.folds : whole;
+}
+
 /* A share of `count` that leaves at least one on each side. */
 static size_t held_out_count(size_t count, double share)
 {
@@ -89,7 +100,7 @@ static bool assign_stratified(const pautoml_task *task, struct pa_layout layout,
         const size_t size = strata.starts[s + 1] - strata.starts[s];
         size_t validated = 0;
         if (size > 1) {
-            validated = layout.folds > 1 ? size : held_out_count(size, layout.holdout_share);
+            validated = has_rest(layout) ? held_out_count(size, validated_share(layout, 1)) : size;
         }
         for (size_t i = 0; i < size; i++) {
             fold_of_row[strata.rows[strata.starts[s] + i]] =
@@ -100,7 +111,7 @@ static bool assign_stratified(const pautoml_task *task, struct pa_layout layout,
     return true;
 }
 
-/* Groups being packed into bins: the folds, or a holdout and the rest. */
+/* Groups being packed into bins: the folds, and for holdouts the rest. */
 struct packing {
     const pautoml_task *task;
     struct pa_layout layout;
@@ -132,8 +143,11 @@ static double fullness(const struct packing *packing, size_t group, size_t bin)
     }
     const double tie_break = 1e-6 * (double)packing->bin_sizes[bin];
     const double full = load / brought + (size / 2 + tie_break) / rows;
-    const double share = packing->layout.holdout_share;
-    return packing->layout.folds > 1 ? full : full / (bin == 0 ? share : 1 - share);
+    const struct pa_layout layout = packing->layout;
+    if (!has_rest(layout)) {
+        return full;
+    }
+    return full / (bin < layout.folds ? layout.holdout_share : 1 - validated_share(layout, 1));
 }
 
 static size_t emptiest_bin(const struct packing *packing, size_t group, size_t groups_left)
@@ -184,7 +198,7 @@ static void pack_groups(struct packing *packing, struct pa_ranked *order, struct
 static bool assign_groups(const pautoml_task *task, struct pa_layout layout,
                           struct pa_random *random, uint32_t *fold_of_row)
 {
-    const size_t bins = pa_max_size(layout.folds, 2);
+    const size_t bins = layout.folds + has_rest(layout);
     const size_t strata = pautoml_task_output_count(task);
     struct packing packing = {.task = task,
                               .layout = layout,
@@ -219,7 +233,7 @@ static bool assign_by_time(const pautoml_task *task, struct pa_layout layout, ui
         return false;
     }
     const size_t validated =
-        held_out_count(task->rows, layout.folds > 1 ? TIME_VALIDATED_SHARE : layout.holdout_share);
+        held_out_count(task->rows, validated_share(layout, TIME_VALIDATED_SHARE));
     const size_t first = task->rows - validated;
     uint32_t fold = PA_NO_FOLD;
     for (size_t i = 0; i < task->rows; i++) {

@@ -9,7 +9,7 @@
 
 struct pa_layout {
     size_t folds;
-    double holdout_share; /* Of the rows, when there is one fold. */
+    double holdout_share; /* Of the rows, for each fold. 0 if the folds share out all rows. */
 };
 
 /* What the folds were made from. The host's own have no folds here. */

@@ -52,7 +52,8 @@ static pautoml_status choose_layout(const pautoml_task *task, struct pa_layout *
                                     pautoml_error *error)
 {
     const size_t units = task->groups != NULL ? task->group_count : task->rows;
-    const size_t needed = task->split == PA_SPLIT_FOLDS ? task->fold_count : 2;
+    const size_t needed =
+        task->split == PA_SPLIT_BY_SIZE ? 2 : task->fold_count + (task->split == PA_SPLIT_HOLDOUT);
     if (units < needed) {
         return PA_FAIL(error, PAUTOML_ERR_DATA, "%zu folds need as many %s, and the task has %zu",
                        needed, task->groups != NULL ? "groups" : "rows", units);
@@ -61,7 +62,7 @@ static pautoml_status choose_layout(const pautoml_task *task, struct pa_layout *
         *layout = layout_by_size(task, units);
     } else {
         const bool is_holdout = task->split == PA_SPLIT_HOLDOUT;
-        *layout = (struct pa_layout){is_holdout ? 1 : task->fold_count, task->holdout_share};
+        *layout = (struct pa_layout){task->fold_count, is_holdout ? task->holdout_share : 0};
     }
     return PAUTOML_OK;
 }
@@ -186,6 +187,9 @@ static char *describe(const pautoml_folds *folds, const pautoml_task *task)
     struct pa_text text = {0};
     if (folds->count == 1) {
         pa_text_add(&text, "a %s holdout of %zu rows", kind_of_split(task),
+                    folds->all_validation_count);
+    } else if (folds->layout.holdout_share > 0) {
+        pa_text_add(&text, "%zu %s holdouts of %zu rows in all", folds->count, kind_of_split(task),
                     folds->all_validation_count);
     } else {
         pa_text_add(&text, "%zu %s folds", folds->count, kind_of_split(task));

@@ -13,6 +13,11 @@ size_t pautoml_task_feature_count(const pautoml_task *task)
     return task != NULL ? task->features : 0;
 }
 
+size_t pautoml_task_group_count(const pautoml_task *task)
+{
+    return task != NULL ? task->group_count : 0;
+}
+
 size_t pautoml_task_class_count(const pautoml_task *task)
 {
     return task != NULL ? task->classes : 0;

@@ -96,12 +96,21 @@ pautoml_status pautoml_task_set_fold_count(pautoml_task *task, size_t folds, pau
 pautoml_status pautoml_task_set_holdout(pautoml_task *task, double validation_share,
                                         pautoml_error *error)
 {
+    return pautoml_task_set_holdouts(task, 1, validation_share, error);
+}
+
+pautoml_status pautoml_task_set_holdouts(pautoml_task *task, size_t count, double share,
+                                         pautoml_error *error)
+{
     PA_NOT_NULL(task);
-    PA_REQUIRE(validation_share > 0 && validation_share < 1,
-               "the holdout's share is %g, and must be between 0 and 1", validation_share);
+    PA_REQUIRE(count >= 1 && count <= PA_MAX_FOLDS, "got %zu holdouts; ask for 1 to %d", count,
+               PA_MAX_FOLDS);
+    PA_REQUIRE(share > 0 && share * (double)count < 1,
+               "a holdout's share is %g, and must be between 0 and %g", share, 1 / (double)count);
     drop_own_folds(task);
     task->split = PA_SPLIT_HOLDOUT;
-    task->holdout_share = validation_share;
+    task->fold_count = count;
+    task->holdout_share = share;
     return PAUTOML_OK;
 }
 

@@ -4,32 +4,10 @@
 #include "base/numeric.h"
 #include "learners/catalog.h"
 #include "learners/model.h"
+#include "learners/split.h"
 
 /* Prepared folds may take this much, plus the table's own size. */
 #define CACHE_BYTES ((size_t)192 << 20U)
-
-/* Takes the most folds that leave time for a few dozen trials. More folds give each model more
- * rows and the ensemble more to average, but a trial costs as much as all of its training rows. */
-static pautoml_status choose_split(pautoml_task *task, double seconds, pautoml_error *error)
-{
-    static const struct {
-        double load;
-        size_t folds;
-    } choices[] = {{2e4, 8}, {1.5e5, 5}, {6e5, 3}};
-    const double rows = (double)pautoml_task_row_count(task);
-    const double classes = fmax(2, (double)pautoml_task_class_count(task));
-    const double load =
-        rows * ((double)pautoml_task_feature_count(task) + 10) * sqrt(classes - 1) / seconds;
-    if (pautoml_task_has_split(task) || isinf(seconds) || rows < 100) {
-        return PAUTOML_OK;
-    }
-    for (size_t i = 0; i < PA_COUNT_OF(choices); i++) {
-        if (load <= choices[i].load || (i + 1 == PA_COUNT_OF(choices) && rows < 2000)) {
-            return pautoml_task_set_fold_count(task, choices[i].folds, error);
-        }
-    }
-    return pautoml_task_set_holdout(task, pa_clamp(4000 / rows, 0.05, 0.25), error);
-}
 
 static pautoml_status create_search(pautoml_automl *automl, pautoml_task *task,
                                     const pautoml_space *space, double seconds,
@@ -37,7 +15,7 @@ static pautoml_status create_search(pautoml_automl *automl, pautoml_task *task,
 {
     PA_TRY(
         pautoml_task_set_feature_count(task, automl->trainer.dataset.schema->names.count, error));
-    PA_TRY(choose_split(task, seconds, error));
+    PA_TRY(pa_choose_split(task, seconds, error));
     PA_TRY(pautoml_search_create(&automl->search, task, space, error));
     automl->trainer.dataset.task = pautoml_search_task(automl->search);
     return pa_trainer_attach(&automl->trainer, automl->search, error);
@@ -69,6 +47,16 @@ static pautoml_status set_prior(pautoml_search *search, bool classify, pautoml_e
     return status;
 }
 
+/* These learn faster when time is short, or give fewer trees. */
+static pautoml_status mark_anytime(pautoml_search *search, pautoml_error *error)
+{
+    static const char *const learners[] = {"boost", "mlp", "forest", "extra"};
+    for (size_t i = 0; i < PA_COUNT_OF(learners); i++) {
+        PA_TRY(pautoml_search_set_anytime(search, learners[i], error));
+    }
+    return PAUTOML_OK;
+}
+
 static pautoml_status set_up(pautoml_automl *automl, const pautoml_task *task,
                              const pautoml_space *catalog, double seconds, pautoml_error *error)
 {
@@ -89,6 +77,7 @@ static pautoml_status set_up(pautoml_automl *automl, const pautoml_task *task,
     PA_TRY(status);
     if (catalog == NULL) {
         PA_TRY(set_prior(automl->search, classify, error));
+        PA_TRY(mark_anytime(automl->search, error));
     }
     if (isinf(seconds)) {
         return PAUTOML_OK;

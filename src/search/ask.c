@@ -19,7 +19,7 @@ static size_t next_open_fold(const struct pa_trial *trial)
 static bool is_out_of_time(const pautoml_search *search, const struct pa_trial *trial)
 {
     return pa_is_timed(search) &&
-           trial->expected_fold_seconds >
+           trial->expected_fold_seconds * pa_least_time_share(search, trial->line.config) >
                fmin(pa_seconds_left(search), TOLERATED_OVERRUN * pa_job_allowance(search, trial));
 }
 

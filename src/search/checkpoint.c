@@ -306,8 +306,8 @@ static pautoml_status unpack_split(pautoml_reader *reader, void *task, pautoml_e
     if (folds == 0 || pautoml_task_has_split(task)) {
         return PAUTOML_OK;
     }
-    return folds == 1 ? pautoml_task_set_holdout(task, holdout, error)
-                      : pautoml_task_set_fold_count(task, folds, error);
+    return holdout > 0 ? pautoml_task_set_holdouts(task, folds, holdout, error)
+                       : pautoml_task_set_fold_count(task, folds, error);
 }
 
 pautoml_status pautoml_checkpoint_restore_split(pautoml_task *task, const void *bytes, size_t size,

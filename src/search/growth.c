@@ -15,11 +15,13 @@ enum {
     ROWS_KEPT_OF_EACH_CLASS = 10
 };
 
-/* How many runs of the leader must fit in the time left: early on, later, and at the very end. */
+/* How many runs of the leader must fit in the time left: early on, and later. */
 static const double EARLY_RUNS = 6;
 static const double LATE_RUNS = 2;
-static const double LAST_RUNS = 1;
 static const double LATE_SHARE = 0.3;
+
+/* A leader moves to more rows only if its loss is within this share of the best one's. */
+static const double PROMOTION_MARGIN = 0.1;
 
 static double rows_at(const pautoml_search *search, size_t level)
 {
@@ -64,12 +66,20 @@ void pa_grow_sample(pautoml_search *search, bool last_chance)
     if (count < (is_late ? 1 : TRIALS_BEFORE_GROWING)) {
         return;
     }
-    const double runs = last_chance ? LAST_RUNS : (is_late ? LATE_RUNS : EARLY_RUNS);
+    const double runs = last_chance ? pa_least_time_share(search, leaders[0]->line.config)
+                                    : (is_late ? LATE_RUNS : EARLY_RUNS);
     const double affordable = pa_affordable_trial_seconds(search);
     const double needed = runs * pa_trial_full_seconds(search, leaders[0]);
     while (search->level > 0 && needed * pa_level_share(search->level - 1) <= affordable) {
         search->level--;
     }
+}
+
+/* Any trial that finishes on more rows displaces all on fewer, so leaders must get there first. */
+size_t pa_open_level(const pautoml_search *search)
+{
+    const size_t best = search->progress.best_trial;
+    return best != PAUTOML_NOT_FOUND ? search->trials[best]->level : search->level;
 }
 
 static bool has_run_at(const pautoml_search *search, const struct pa_trial *trial, size_t level)
@@ -94,8 +104,13 @@ const struct pa_trial *pa_next_promotion(const pautoml_search *search, double ma
         count = pa_find_leaders(search, level, leaders);
     }
     for (size_t i = 0; i < pa_min_size(count, PROMOTIONS); i++) {
-        if (!has_run_at(search, leaders[i], search->level) &&
-            pa_trial_full_seconds(search, leaders[i]) <= max_seconds) {
+        const double best = leaders[0]->measures[PA_PROPER_LOSS];
+        const bool is_behind =
+            leaders[i]->measures[PA_PROPER_LOSS] > best + PROMOTION_MARGIN * fabs(best);
+        const double seconds = pa_trial_full_seconds(search, leaders[i]) *
+                               pa_least_time_share(search, leaders[i]->line.config);
+        if (!is_behind && seconds <= max_seconds &&
+            !has_run_at(search, leaders[i], search->level)) {
             return leaders[i];
         }
     }

@@ -1,6 +1,5 @@
 /* Jobs that are out. */
 #include "search/state.h"
-#include "space/space.h"
 
 uint64_t pa_job_seed(const pautoml_search *search, const struct pa_trial *trial, size_t fold)
 {
@@ -43,7 +42,8 @@ pautoml_status pa_job_issue(pautoml_search *search, struct pa_trial *trial, size
     job->search = search;
     job->trial = trial;
     job->is_refit = trial->line.state != PAUTOML_TRIAL_RUNNING;
-    if (!job->is_refit) {
+    /* A lost model may have stopped early by its validation rows, so it gets them again. */
+    if (fold != PAUTOML_ALL_ROWS) {
         job->job.validation =
             pautoml_folds_validation(search->folds, fold, &job->job.validation_count);
     }
@@ -95,47 +95,4 @@ void pa_job_retire(pautoml_search *search, struct pa_job *job)
     search->jobs[place] = search->jobs[--search->job_count];
     job->trial->jobs_out--;
     free(job);
-}
-
-static bool uses_algorithm(const pautoml_config *config, const char *algorithm)
-{
-    for (size_t i = 0; i < pautoml_config_count(config); i++) {
-        const char *key = pautoml_config_key(config, i);
-        if (strchr(key, '.') == NULL && strcmp(pautoml_config_value(config, key), algorithm) == 0) {
-            return true;
-        }
-    }
-    return false;
-}
-
-bool pa_space_has_algorithm(const pautoml_space *space, const char *algorithm)
-{
-    for (size_t d = 0; d < pa_space_size(space); d++) {
-        if (space->dimensions[d].kind == PA_STEP &&
-            pa_names_find(&space->dimensions[d].choices, algorithm) != SIZE_MAX) {
-            return true;
-        }
-    }
-    for (size_t i = 0; i < space->start_count; i++) {
-        if (uses_algorithm(space->starts[i], algorithm)) {
-            return true;
-        }
-    }
-    return false;
-}
-
-bool pa_algorithm_has_room(const void *search, const pautoml_config *config)
-{
-    const pautoml_search *state = search;
-    for (size_t i = 0; i < state->limit_count; i++) {
-        const struct pa_algorithm_limit *limit = &state->limits[i];
-        size_t out = 0;
-        for (size_t j = 0; j < state->job_count; j++) {
-            out += uses_algorithm(state->jobs[j]->job.config, limit->algorithm);
-        }
-        if (out >= limit->jobs && uses_algorithm(config, limit->algorithm)) {
-            return false;
-        }
-    }
-    return true;
 }

@@ -34,6 +34,8 @@ struct pa_plan_request {
     double max_seconds; /* For a whole trial on all rows. May be infinite. */
     /* Whether a configuration can start now. NULL allows all. */
     bool (*allows)(const void *data, const pautoml_config *config);
+    /* The least share of its predicted seconds in which a configuration gives a useful model. */
+    double (*least_share)(const void *data, const pautoml_config *config);
     const void *data;
 };
 

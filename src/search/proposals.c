@@ -110,54 +110,67 @@ static pautoml_status copy_config(pautoml_config **out, const pautoml_config *co
     return pautoml_config_parse(out, pautoml_config_text(config), error);
 }
 
-static pautoml_status suggest(pautoml_search *search, double affordable,
-                              struct pa_suggestion *suggestion, pautoml_error *error)
+struct proposal {
+    struct pa_suggestion suggestion;
+    size_t level;
+};
+
+static pautoml_status suggest(pautoml_search *search, double affordable, struct proposal *proposal,
+                              pautoml_error *error)
 {
-    const struct pa_plan_request request = {
-        .max_seconds = affordable / pa_level_share(search->level),
-        .allows = pa_is_timed(search) && search->limit_count > 0 ? pa_algorithm_has_room : NULL,
-        .data = search,
-    };
-    const struct pa_trial *promoted = pa_next_promotion(search, request.max_seconds);
+    struct pa_suggestion *suggestion = &proposal->suggestion;
+    const struct pa_trial *promoted =
+        pa_next_promotion(search, affordable / pa_level_share(search->level));
     if (promoted != NULL) {
+        proposal->level = search->level;
         suggestion->name = promoted->line.name;
         suggestion->seconds = pa_trial_full_seconds(search, promoted);
         return copy_config(&suggestion->config, promoted->line.config, error);
     }
+    proposal->level = pa_is_timed(search) ? pa_open_level(search) : 0;
+    const struct pa_plan_request request = {
+        .max_seconds = affordable / pa_level_share(proposal->level),
+        .allows = pa_is_timed(search) && search->limit_count > 0 ? pa_algorithm_has_room : NULL,
+        .least_share = pa_least_time_share,
+        .data = search,
+    };
     PA_TRY(pa_planner_suggest(search->planner, &request, suggestion, error));
     if (isnan(suggestion->seconds)) {
         suggestion->seconds = search->typical_seconds;
     }
-    if (suggestion->seconds > request.max_seconds) {
+    if (suggestion->config != NULL &&
+        suggestion->seconds * pa_least_time_share(search, suggestion->config) >
+            request.max_seconds) {
         pautoml_config_free(suggestion->config);
         suggestion->config = NULL;
     }
     return PAUTOML_OK;
 }
 
-static pautoml_status choose(pautoml_search *search, struct pa_suggestion *suggestion,
+static pautoml_status choose(pautoml_search *search, struct proposal *proposal,
                              pautoml_error *error)
 {
+    struct pa_suggestion *suggestion = &proposal->suggestion;
     pa_grow_sample(search, false);
     const double affordable = pa_affordable_trial_seconds(search);
     if (affordable <= 0) {
         return PAUTOML_OK;
     }
-    PA_TRY(suggest(search, affordable, suggestion, error));
+    PA_TRY(suggest(search, affordable, proposal, error));
     if (suggestion->config != NULL || search->job_count > 0) {
         return PAUTOML_OK;
     }
     const size_t level = search->level;
     pa_grow_sample(search, true);
     if (search->level != level) {
-        return suggest(search, affordable, suggestion, error);
+        return suggest(search, affordable, proposal, error);
     }
     while (suggestion->config == NULL && pa_shrink_sample(search)) {
-        PA_TRY(suggest(search, affordable, suggestion, error));
+        PA_TRY(suggest(search, affordable, proposal, error));
     }
     if (suggestion->config == NULL && search->trial_count == 0) {
         /* Nothing has been timed on this machine yet, so the prediction may be far off. */
-        PA_TRY(suggest(search, INFINITY, suggestion, error));
+        PA_TRY(suggest(search, INFINITY, proposal, error));
         suggestion->seconds = NAN;
     }
     return PAUTOML_OK;
@@ -197,14 +210,15 @@ pautoml_status pa_propose(pautoml_search *search, bool *started, pautoml_error *
     }
     PA_TRY(restore_planner(search, error));
     PA_TRY(observe_ended(search, error));
-    struct pa_suggestion suggestion = {0};
+    struct proposal proposal = {0};
     if (search->failures_in_a_row < MAX_FAILURES_IN_A_ROW) {
-        PA_TRY(choose(search, &suggestion, error));
+        PA_TRY(choose(search, &proposal, error));
     }
+    const struct pa_suggestion suggestion = proposal.suggestion;
     if (suggestion.config == NULL) {
         return PAUTOML_OK;
     }
-    PA_TRY(pa_trial_add(search, suggestion.config, suggestion.name, search->level, error));
+    PA_TRY(pa_trial_add(search, suggestion.config, suggestion.name, proposal.level, error));
     struct pa_trial *trial = search->trials[search->trial_count - 1];
     trial->expected_fold_seconds =
         suggestion.seconds * trial->line.row_share / (double)search->fold_count;

@@ -58,6 +58,7 @@ void pautoml_search_free(pautoml_search *search)
     }
     pa_forget_planner(search);
     pa_forget_solution(search);
+    pa_names_clear(&search->anytime);
     pa_names_clear(&search->layers);
     pa_names_clear(&search->questions.extra_metrics);
     pautoml_interview_free(search->questions.interview);
@@ -211,30 +212,6 @@ pautoml_status pautoml_search_set_threads(pautoml_search *search, size_t threads
     PA_REQUIRE(threads <= MAX_THREADS, "%zu threads are above the limit of %d", threads,
                MAX_THREADS);
     search->threads = threads > 0 ? threads : pautoml_core_count();
-    return PAUTOML_OK;
-}
-
-pautoml_status pautoml_search_limit_algorithm(pautoml_search *search, const char *algorithm,
-                                              size_t jobs, pautoml_error *error)
-{
-    PA_NOT_NULL(search);
-    PA_NOT_NULL(algorithm);
-    PA_REQUIRE(jobs > 0,
-               "the limit on \"%s\" is at least 1 job; to never run it, leave it out of the space",
-               algorithm);
-    PA_REQUIRE(pa_space_has_algorithm(search->space, algorithm),
-               "no step or starting point of the space uses the algorithm \"%s\"", algorithm);
-    for (size_t i = 0; i < search->limit_count; i++) {
-        if (strcmp(search->limits[i].algorithm, algorithm) == 0) {
-            search->limits[i].jobs = jobs;
-            return PAUTOML_OK;
-        }
-    }
-    char *name = PA_RESERVE(search->limits, search->limit_capacity, search->limit_count + 1)
-                     ? strdup(algorithm)
-                     : NULL;
-    PA_ALLOCATED(name);
-    search->limits[search->limit_count++] = (struct pa_algorithm_limit){name, jobs};
     return PAUTOML_OK;
 }
 

@@ -137,6 +137,7 @@ struct pautoml_search {
     struct pa_algorithm_limit *limits;
     size_t limit_count;
     size_t limit_capacity;
+    struct pa_names anytime;
     struct pa_questions questions;
 
     pautoml_fit_fn fit;
@@ -273,8 +274,10 @@ void pa_job_begin(pautoml_job *job);
 pautoml_status pa_job_find(const pautoml_search *search, uint64_t id, struct pa_job **job,
                            pautoml_error *error);
 void pa_job_retire(pautoml_search *search, struct pa_job *job);
-bool pa_space_has_algorithm(const pautoml_space *space, const char *algorithm);
+
+/* algorithms.c */
 bool pa_algorithm_has_room(const void *search, const pautoml_config *config);
+double pa_least_time_share(const void *search, const pautoml_config *config);
 
 /* job_calls.c */
 struct pa_job *pa_job_new(const pautoml_job *description);
@@ -310,6 +313,8 @@ void pa_race_extrapolate(const pautoml_search *search, struct pa_trial *trial);
 size_t pa_first_level(const pautoml_search *search);
 bool pa_shrink_sample(pautoml_search *search);
 void pa_grow_sample(pautoml_search *search, bool last_chance);
+/* The sample for a configuration that is no leader. */
+size_t pa_open_level(const pautoml_search *search);
 /* A leader of a smaller sample that has not run on the present one, or NULL. */
 const struct pa_trial *pa_next_promotion(const pautoml_search *search, double max_seconds);
 pautoml_status pa_training_rows(pautoml_search *search, size_t level, size_t fold, pautoml_job *job,

@@ -13,15 +13,16 @@ struct pa_offer {
 /* The terms on which one suggestion is made. */
 struct pa_terms {
     const struct pa_plan_request *request;
-    double budget; /* Seconds, or infinity. */
     uint64_t seed;
 };
 
-/* What a trial takes out of the budget. Trials too short to matter all cost about the same. */
+/* What a trial takes out of the budget. Pricing by seconds alone would spend it all on quick, poor
+ * trials, so each also pays a share of the time left. */
 static inline double pa_price(const struct pa_terms *terms, double seconds)
 {
-    const double negligible_share = 0.002;
-    return isnan(seconds) ? 1 : 1 + seconds / (negligible_share * terms->budget);
+    const double fixed_share = 0.15;
+    const double left = terms->request->max_seconds;
+    return isnan(seconds) ? 1 : 1 + fmin(seconds, left) / (fixed_share * left);
 }
 
 #endif

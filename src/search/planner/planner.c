@@ -12,8 +12,9 @@ enum {
     COLUMNS_FIRST = 8       /* Trials before the rest of the space competes with the columns. */
 };
 
-/* The surrogate's improvement is the highest of many uncertain ones, so it is overstated. */
-#define COLUMN_ADVANTAGE 2.0
+/* The surrogate's improvement is the highest of many uncertain ones, so it is overstated. And its
+ * offers lie near the best trials, so they add less to an ensemble. */
+#define COLUMN_ADVANTAGE 6.0
 
 struct pa_planner {
     struct pa_planner_settings settings;
@@ -226,7 +227,7 @@ static pautoml_status choose(struct pa_offer *offer, struct pa_planner *planner,
 pautoml_status pa_planner_suggest(struct pa_planner *planner, const struct pa_plan_request *request,
                                   struct pa_suggestion *suggestion, pautoml_error *error)
 {
-    const struct pa_terms terms = {request, planner->settings.seconds,
+    const struct pa_terms terms = {request,
                                    pa_mix(planner->settings.seed, planner->history.trial_count)};
     struct pa_offer offer = {.seconds = NAN};
     *suggestion = (struct pa_suggestion){.seconds = NAN};

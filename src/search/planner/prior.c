@@ -244,31 +244,41 @@ static const double *point_of(const struct pa_prior *prior, size_t entry)
     return prior->menu->points + entry * pa_space_size(prior->history->space);
 }
 
-static void weigh_columns(struct pa_prior *prior, const struct pa_plan_request *request,
-                          double max_seconds)
+/* Under a time budget the sampler divides merit by seconds; this makes that the price instead. A
+ * trial that has to be cut short is worth less than the whole that the matrix measured. */
+static double repricing(const struct pa_terms *terms, double seconds)
 {
+    const double left = terms->request->max_seconds;
+    return isfinite(left) && seconds > 0 ? fmin(seconds, left) / pa_price(terms, seconds) : 1;
+}
+
+static void weigh_columns(struct pa_prior *prior, const struct pa_terms *terms, double max_seconds)
+{
+    const struct pa_plan_request *request = terms->request;
     for (size_t i = 0; i < prior->menu->count; i++) {
         const struct pa_entry *entry = &prior->menu->entries[i];
         if (entry->column == PAUTOML_NOT_FOUND) {
             continue;
         }
+        const double seconds = pautoml_sampler_seconds(prior->sampler, entry->column);
         const bool barred =
             entry->started ||
-            (isfinite(max_seconds) &&
-             pautoml_sampler_seconds(prior->sampler, entry->column) > max_seconds) ||
+            (seconds > max_seconds &&
+             seconds * request->least_share(request->data, entry->config) > max_seconds) ||
             (request->allows != NULL && !request->allows(request->data, entry->config));
         prior->weights[entry->column] =
             barred ? 0
-                   : variety(prior, entry) * pa_history_trust(prior->history, point_of(prior, i));
+                   : variety(prior, entry) * pa_history_trust(prior->history, point_of(prior, i)) *
+                         repricing(terms, seconds);
     }
 }
 
-static size_t suggest_column(struct pa_prior *prior, const struct pa_plan_request *request)
+static size_t suggest_column(struct pa_prior *prior, const struct pa_terms *terms)
 {
     const bool is_wary =
         prior->history->timing_count == 0 && prior->settings->policy == PAUTOML_POLICY_DEFAULT;
     for (double margin = is_wary ? UNTIMED_MARGIN : 1;; margin = fmax(margin / 2, 1)) {
-        weigh_columns(prior, request, request->max_seconds / margin);
+        weigh_columns(prior, terms, terms->request->max_seconds / margin);
         const size_t column = pa_sampler_suggest(prior->sampler, prior->weights);
         if (column != PAUTOML_NOT_FOUND || margin == 1) {
             return column;
@@ -279,7 +289,7 @@ static size_t suggest_column(struct pa_prior *prior, const struct pa_plan_reques
 pautoml_status pa_prior_offer(struct pa_offer *offer, struct pa_prior *prior,
                               const struct pa_terms *terms, pautoml_error *error)
 {
-    const size_t column = suggest_column(prior, terms->request);
+    const size_t column = suggest_column(prior, terms);
     if (column == PAUTOML_NOT_FOUND) {
         return PAUTOML_OK;
     }
