@@ -10,6 +10,7 @@
 #define TARGET_BYTES (3U << 20U)
 #define MAX_ROWS_A_TREE 100000
 #define MAX_DEPTH 64
+#define LIGHT_WEIGHT 0.25F
 
 /* The clock is read at nodes that scan at least this many values. */
 #define POLLED_WORK 4096
@@ -67,6 +68,18 @@ static size_t rows_a_tree(const struct forest *forest)
                : rows;
 }
 
+/* A leaf of light rows would vote like any other, so they join fewer trees, with more weight. */
+static void thin_light_rows(struct forest *forest)
+{
+    for (size_t row = 0; row < forest->fit->training->features.rows; row++) {
+        const double share = forest->weights[row] / LIGHT_WEIGHT;
+        if (share < 1) {
+            forest->weights[row] =
+                pa_random_uniform(&forest->splitter.random) < share ? LIGHT_WEIGHT : 0;
+        }
+    }
+}
+
 static size_t draw_rows(struct forest *forest)
 {
     const struct pa_examples *training = forest->fit->training;
@@ -79,6 +92,9 @@ static size_t draw_rows(struct forest *forest)
     for (size_t i = 0; drawn && i < draws; i++) {
         const size_t row = pa_random_below(&forest->splitter.random, rows);
         forest->weights[row] += training->weights[row];
+    }
+    if (training->weighted && forest->settings.trees > 1) {
+        thin_light_rows(forest);
     }
     size_t count = 0;
     for (size_t row = 0; row < rows; row++) {
@@ -213,8 +229,10 @@ static pautoml_status make_leaf(struct forest *forest, struct pa_node *leaf, pau
 
 static pautoml_status grow_tree(struct forest *forest, pautoml_error *error)
 {
-    struct branch pending[MAX_DEPTH + 1] = {{.count = draw_rows(forest)}};
-
+    struct branch pending[MAX_DEPTH + 1] = {0};
+    while (pending[0].count == 0) { /* A draw may miss every row that has weight. */
+        pending[0].count = draw_rows(forest);
+    }
     size_t pending_count = 1;
     size_t node_count = 1;
     while (pending_count > 0) {
