@@ -17,6 +17,10 @@ static const double SAVING_SHARE = 0.02;
 static const double SAVING_SECONDS = 0.02;
 static const double REPORT_SHARE = 0.1;
 
+/* Explaining, checking and packing a preference take longer the more classes it weighs. */
+static const double PREFERENCE_SECONDS_A_CLASS = 0.005;
+static const double MOST_PREFERENCE_SHARE = 0.2;
+
 static pautoml_status set_goal(const struct fit *fit, pautoml_error *error)
 {
     PA_TRY(pautoml_search_set_objective(fit->search, fit->objective, error));
@@ -117,11 +121,18 @@ static double seconds_spent(const struct fit *fit)
     return pautoml_clock() - fit->started_at - fit->judge.thinking_seconds;
 }
 
+static double preference_seconds(const struct fit *fit)
+{
+    const double seconds = PREFERENCE_SECONDS_A_CLASS * (double)pautoml_task_class_count(fit->task);
+    const bool has_preference = fit->preference != NULL || fit->judge.questions > 0;
+    return has_preference ? fmin(seconds, MOST_PREFERENCE_SHARE * fit->budget) : 0;
+}
+
 /* What is left of the budget, less what comes after the search. */
 static double seconds_to_search(const struct fit *fit)
 {
     return fit->budget - seconds_spent(fit) - SAVING_SECONDS - SAVING_SHARE * fit->budget -
-           fit_report_seconds(fit);
+           preference_seconds(fit) - fit_report_seconds(fit);
 }
 
 static pautoml_status set_deadline(const struct fit *fit, pautoml_error *error)
