@@ -18,7 +18,7 @@ class Matrix:
     seconds: Array
     shapes: NDArray[np.int64]  # Rows, features and classes of each dataset; 0 where unknown.
 
-    def rows(self, kept: NDArray[Any]) -> "Matrix":
+    def rows(self, kept: NDArray[Any] | slice) -> "Matrix":
         return Matrix(self.losses[kept], self.seconds[kept], self.shapes[kept])
 
     def to_native(self) -> Any:

@@ -87,13 +87,23 @@ static size_t lowest_good_rank(const struct validation *v)
     return rank;
 }
 
+/* Above it, the factors would have more values than the grid has known cells. */
+static size_t highest_rank(const struct pa_grid *grid)
+{
+    size_t known = 0;
+    for (size_t cell = 0; cell < grid->rows * grid->columns; cell++) {
+        known += !isnan(grid->cells[cell]);
+    }
+    return pa_min_size(HIGHEST_RANK, known / (grid->rows + grid->columns) + 1);
+}
+
 pautoml_status pa_choose_rank(size_t *rank, const struct pa_grid *grid, pautoml_error *error)
 {
     const size_t rows = pa_min_size(grid->rows, LONGEST_SIDE);
     const size_t columns = pa_min_size(grid->columns, LONGEST_SIDE);
     struct validation v = {.grid = grid,
                            .training = {rows, columns, PA_NEW(double, (rows * columns))},
-                           .highest = pa_min_size(HIGHEST_RANK, pa_min_size(rows, columns))};
+                           .highest = highest_rank(grid)};
     PA_ALLOCATED(v.training.cells);
     pautoml_status status = PAUTOML_OK;
     for (size_t fold = 0; status == PAUTOML_OK && fold < FOLDS && v.scored < ENOUGH_CELLS; fold++) {
