@@ -167,6 +167,24 @@ START_TEST(it_finds_a_conditional_optimum_and_leaves_a_broken_algorithm)
 }
 END_TEST
 
+static double cliff(const pautoml_config *config)
+{
+    return number(config, "f.x") < 5 ? NAN : branin(config);
+}
+
+START_TEST(it_leaves_a_failing_region_that_it_starts_in)
+{
+    pautoml_search *search = search_of(plane(), 150, 0);
+    ck_assert_double_eq_tol(drive(search, cliff), 5 / (4 * M_PI), 0.05);
+    size_t failures = 0;
+    for (size_t i = 0; i < 150; i++) {
+        failures += pautoml_search_trial(search, i)->state == PAUTOML_TRIAL_FAILED;
+    }
+    ck_assert_uint_lt(failures, 40); /* Two thirds of the space fail. */
+    pautoml_search_free(search);
+}
+END_TEST
+
 static double flat(const pautoml_config *config)
 {
     (void)config;
@@ -476,6 +494,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, it_nears_the_minimum_of_branins_function, 0, 3);
     tcase_add_loop_test(tests, it_finds_a_conditional_optimum_and_leaves_a_broken_algorithm, 0, 3);
+    tcase_add_test(tests, it_leaves_a_failing_region_that_it_starts_in);
     tcase_add_loop_test(tests, a_finite_space_is_tried_once_through, 0, 2);
     tcase_add_test(tests, starting_points_come_first_and_then_each_other_algorithm);
     tcase_add_test(tests, the_random_policy_draws_evenly_on_each_scale);

@@ -16,6 +16,7 @@ enum {
 #define NARROWEST_MOVE 0.02
 #define ANOTHER_CHANGE 0.5
 #define INHERITANCE 0.7
+#define FAMILY_SHARE 0.3
 
 struct exploration {
     const struct pa_surrogate *surrogate;
@@ -114,15 +115,29 @@ static size_t pick_rank(struct exploration *e, size_t count)
     return pa_random_below(&e->random, pa_random_below(&e->random, count) + 1);
 }
 
-static void add_round(struct exploration *e, size_t round)
+/* One of the leaders; or, as those tend to be alike, the best trial of any one family. */
+static const double *pick_trial(struct exploration *e)
 {
     const struct pa_history *history = e->history;
+    if (pa_random_uniform(&e->random) < FAMILY_SHARE) {
+        const size_t family = pa_random_below(&e->random, pa_history_family_count(history));
+        for (size_t rank = 0; history->family_trials[family] > 0 && rank < history->result_count;
+             rank++) {
+            if (history->trials[history->results[history->ranking[rank]].trial].family == family) {
+                return ranked_point(history, rank);
+            }
+        }
+    }
+    return ranked_point(history, pick_rank(e, pa_min_size(history->result_count, LEADERS)));
+}
+
+static void add_round(struct exploration *e, size_t round)
+{
     for (size_t i = 0; i < PA_MAX_BATCH; i++) {
         if (!e->surrogate->has_losses || (round == 0 && i < RANDOM_CANDIDATES)) {
             add_random(e);
         } else if (round < 2 && i % 2 >= round) {
-            const size_t rank = pick_rank(e, pa_min_size(history->result_count, LEADERS));
-            add_neighbour(e, ranked_point(history, rank));
+            add_neighbour(e, pick_trial(e));
         } else {
             add_neighbour(e, e->points + e->ranking[pick_rank(e, PARENTS)].index * e->size);
         }

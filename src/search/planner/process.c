@@ -14,8 +14,8 @@
 
 #define ARC_RADIANS 2.0
 #define STEP_WEIGHT 0.3
-#define CHOICE_WEIGHT 0.1
-#define NUMBER_WEIGHT 0.5
+#define CHOICE_WEIGHT 0.15
+#define NUMBER_WEIGHT 0.7
 #define WEIGHT_DEVIATION 1.0 /* Of a weight's logarithm, a priori. */
 #define LOCAL_NOISE 0.01
 #define ADDITIVE_NOISE 0.05
@@ -258,6 +258,11 @@ void pa_process_predict(struct pa_process *process, const double *points, size_t
         const double unexplained = fmax(1 - dot(row, row, process->count), LEAST_NOISE);
         deviations[p] = sqrt(process->variance * unexplained);
     }
+}
+
+double pa_process_noise(const struct pa_process *process)
+{
+    return sqrt(process->variance * process->noise);
 }
 
 /* ---- Learning the weights ---- */

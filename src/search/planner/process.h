@@ -35,6 +35,9 @@ pautoml_status pa_process_condition(struct pa_process *process,
 void pa_process_predict(struct pa_process *process, const double *points, size_t count,
                         double *means, double *deviations);
 
+/* The deviation of a value that its point does not explain. */
+double pa_process_noise(const struct pa_process *process);
+
 /* Moves a local kernel's weights and noise one step towards those that best explain the samples,
  * none of which is pending. It must be conditioned again before it predicts. */
 void pa_process_adapt(struct pa_process *process);

@@ -8,14 +8,16 @@ enum {
     MAX_RESULTS = PA_MAX_SAMPLES - MAX_PENDING,
     BEST_RESULTS = MAX_RESULTS / 2,
     NEWEST_RESULTS = MAX_RESULTS / 4,
+    OPENING_RESULTS = 10,
     FIRST_ADAPTATION = 5,
     ADAPTATION_STEPS = 2,
     ADAPTATION_GROWTH = 16 /* The weights adapt again after one result more in this many. */
 };
 
-#define WARP_OFFSET 0.3
-#define WARP_CAP 3.0
-#define PESSIMISM 0.0
+#define WARP_OFFSET 0.2
+#define WARP_CAP 3.5
+#define OPENING_SHARE 0.3
+#define PESSIMISM 0.3 /* Far from every trial, a loss is worse than theirs on average. */
 #define PARTIAL_NOISE 0.03
 #define HINT_NOISE 0.05
 #define TIME_OUT_FACTOR 2.0 /* A trial that gave no loss was cut short. */
@@ -24,9 +26,22 @@ enum {
 struct selection {
     const struct pa_result *results[MAX_RESULTS];
     size_t count;
+    double opening; /* The median of the first finite losses. */
     double best;
     double spread;
 };
+
+static double opening_loss(const struct pa_history *history, size_t known)
+{
+    double losses[OPENING_RESULTS] = {0};
+    size_t count = 0;
+    for (size_t i = 0; i < known && count < OPENING_RESULTS; i++) {
+        losses[count] = history->results[i].loss;
+        count += isfinite(losses[count]) != 0;
+    }
+    qsort(losses, count, sizeof *losses, pa_compare_doubles);
+    return losses[count / 2];
+}
 
 /* Of the first `known` results: the best, the newest, and an even spread of the rest. */
 static void select_results(const struct pa_history *history, size_t known,
@@ -38,6 +53,7 @@ static void select_results(const struct pa_history *history, size_t known,
     size_t rank = 0;
     size_t credit = 0;
     selection->count = 0;
+    selection->opening = opening_loss(history, known);
     for (size_t i = 0; i < history->result_count && selection->count < MAX_RESULTS; i++) {
         const size_t index = history->ranking[i];
         if (index < newest && rank++ >= BEST_RESULTS) {
@@ -60,7 +76,11 @@ static double loss_of(const struct selection *selection, size_t rank)
     return result->breaks_limits && !selection->results[0]->breaks_limits ? INFINITY : result->loss;
 }
 
-/* The distance from the best loss to the median, or to the next above it while they are equal. */
+/*
+ * The distance from the best loss to the median, or to the next above it while they are equal. The
+ * opening sets a floor: trials that crowd around the best would otherwise shrink the spread until
+ * their tiny differences seem to matter, and every other algorithm seems hopeless.
+ */
 static void measure_spread(struct selection *selection)
 {
     size_t finite = 0;
@@ -72,6 +92,8 @@ static void measure_spread(struct selection *selection)
     for (size_t i = finite / 2; i < finite && selection->spread == 0; i++) {
         selection->spread = selection->results[i]->loss - selection->best;
     }
+    selection->spread =
+        fmax(selection->spread, OPENING_SHARE * (selection->opening - selection->best));
     if (selection->spread == 0 || isinf(selection->spread)) {
         selection->spread = selection->best != 0 ? fabs(selection->best) : 1;
     }
@@ -212,11 +234,13 @@ pautoml_status pa_surrogate_update(struct pa_surrogate *surrogate, const struct 
     return update_costs(surrogate, &selection, hints, hint_count, error);
 }
 
-static double expected_improvement(double lead, double deviation)
+/* Less where only noise is left to learn, as next to a trial (Huang et al.'s augmented form). */
+static double expected_improvement(double lead, double deviation, double noise)
 {
     const double z = lead / deviation;
     const double density = exp(-z * z / 2) / sqrt(2 * M_PI);
-    return fmax(deviation * density + lead * erfc(-z / M_SQRT2) / 2, 0);
+    const double novelty = 1 - noise / sqrt(noise * noise + deviation * deviation);
+    return novelty * fmax(deviation * density + lead * erfc(-z / M_SQRT2) / 2, 0);
 }
 
 void pa_surrogate_predict(const struct pa_surrogate *surrogate, const double *points, size_t count,
@@ -233,7 +257,8 @@ void pa_surrogate_predict(const struct pa_surrogate *surrogate, const double *po
     for (size_t p = 0; p < count; p++) {
         gains[p] = surrogate->has_losses
                        ? surrogate->value_unit *
-                             expected_improvement(surrogate->target - means[p], deviations[p])
+                             expected_improvement(surrogate->target - means[p], deviations[p],
+                                                  pa_process_noise(surrogate->losses))
                        : 1;
         seconds[p] = surrogate->has_costs ? exp(seconds[p]) : NAN;
     }
