@@ -132,7 +132,7 @@ def fit_oboe(table: Table, _: str, budget: float) -> tuple[Predictor | None, Any
     return None, fit_estimator(Oboe(budget), table, one_hot=True)[1]
 
 
-PEERS = {
+PEERS: dict[str, tuple[Callable[[Table, str, float], tuple[Predictor | None, Any]], str]] = {
     "flaml": (fit_flaml, "flaml"),
     "autogluon": (fit_autogluon, "autogluon.tabular"),
     "oboe": (fit_oboe, "oboe"),

@@ -68,9 +68,8 @@ def timekeeping(results: pd.DataFrame) -> str:
     timed = results[results["budget"] > 0]
     ratio = timed["seconds"] / timed["budget"]
     table = ratio.groupby([timed["tool"], timed["budget"]]).agg(["size", "median", "max"])
-    return "## Wall time over budget\n\n" + table.reset_index().to_markdown(
-        index=False, floatfmt=".4g"
-    )
+    text = table.reset_index().to_markdown(index=False, floatfmt=".4g")
+    return f"## Wall time over budget\n\n{text}"
 
 
 def plot(results: pd.DataFrame) -> None:

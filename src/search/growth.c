@@ -15,10 +15,11 @@ enum {
     ROWS_KEPT_OF_EACH_CLASS = 10
 };
 
-/* How many runs of the leader must fit in the time left: early on, and later. */
+/* How many runs of the leader must fit in the time left: early on, and later, when a shortened run
+ * will do if the leader is an anytime one. */
 static const double EARLY_RUNS = 6;
-static const double LATE_RUNS = 2;
-static const double LATE_SHARE = 0.3;
+static const double LATE_RUNS = 1.5;
+static const double LATE_SHARE = 0.25;
 
 /* A leader moves to more rows only if its loss is within this share of the best one's. */
 static const double PROMOTION_MARGIN = 0.1;
@@ -66,8 +67,8 @@ void pa_grow_sample(pautoml_search *search, bool last_chance)
     if (count < (is_late ? 1 : TRIALS_BEFORE_GROWING)) {
         return;
     }
-    const double runs = last_chance ? pa_least_time_share(search, leaders[0]->line.config)
-                                    : (is_late ? LATE_RUNS : EARLY_RUNS);
+    const double least = pa_least_time_share(search, leaders[0]->line.config);
+    const double runs = is_late ? least * (last_chance ? 1 : LATE_RUNS) : EARLY_RUNS;
     const double affordable = pa_affordable_trial_seconds(search);
     const double needed = runs * pa_trial_full_seconds(search, leaders[0]);
     while (search->level > 0 && needed * pa_level_share(search->level - 1) <= affordable) {

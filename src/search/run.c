@@ -175,8 +175,12 @@ static pautoml_status collect(struct runner *runner, pautoml_error *error)
 
 static bool has_room(const struct runner *runner)
 {
-    const bool jobs_are_short =
-        runner->last_job_seconds < SHORT_JOB_SHARE * pa_seconds_left(runner->search);
+    const pautoml_search *search = runner->search;
+    double longest = runner->last_job_seconds;
+    for (size_t i = 0; i < search->job_count; i++) {
+        longest = fmax(longest, search->jobs[i]->trial->expected_fold_seconds);
+    }
+    const bool jobs_are_short = longest < SHORT_JOB_SHARE * pa_seconds_left(search);
     return runner->out < pa_max_size(1, runner->worker_count * (jobs_are_short ? 2 : 1));
 }
 

@@ -131,10 +131,12 @@ START_TEST(no_group_or_later_row_leaks_into_training)
     }
     OK(_i & WITH_GROUPS ? pautoml_task_set_groups(world.task, groups, ROWS, &err) : PAUTOML_OK);
     OK(_i & WITH_TIMES ? pautoml_task_set_times(world.task, times, ROWS, &err) : PAUTOML_OK);
-    OK(_i & AS_HOLDOUT ? pautoml_task_set_holdout(world.task, 0.25, &err) : PAUTOML_OK);
+    const size_t holdouts = _i < 8 ? 1 : 3;
+    const double share = _i < 8 ? 0.25 : 0.1;
+    OK(_i & AS_HOLDOUT ? pautoml_task_set_holdouts(world.task, holdouts, share, &err) : PAUTOML_OK);
     pautoml_folds *folds = split(world.task, 0);
-    ck_assert_uint_eq(pautoml_folds_count(folds), _i & AS_HOLDOUT ? 1 : 5);
-    const double wanted = _i & AS_HOLDOUT ? 100 : (_i & WITH_TIMES ? 40 : 80);
+    ck_assert_uint_eq(pautoml_folds_count(folds), _i & AS_HOLDOUT ? holdouts : 5);
+    const double wanted = _i & AS_HOLDOUT ? share * ROWS : (_i & WITH_TIMES ? 40 : 80);
     for (size_t fold = 0; fold < pautoml_folds_count(folds); fold++) {
         const struct side held = validation(folds, fold);
         const struct side trained = training(folds, fold);
@@ -260,7 +262,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, classes_of_50_50_and_1_are_in_every_training_set);
     tcase_add_test(tests, the_seed_decides_the_split);
     tcase_add_loop_test(tests, a_tiny_task_validates_every_row, 2, 11);
-    tcase_add_loop_test(tests, no_group_or_later_row_leaks_into_training, 0, 8);
+    tcase_add_loop_test(tests, no_group_or_later_row_leaks_into_training, 0, 16);
     tcase_add_test(tests, groups_of_a_rare_class_are_spread_over_the_folds);
     tcase_add_test(tests, a_large_task_validates_on_a_sample_that_keeps_every_class);
     tcase_add_test(tests, own_folds_are_checked_and_sorted);

@@ -298,6 +298,50 @@ START_TEST(no_job_starts_that_cannot_finish_and_one_fold_does_not_win)
 }
 END_TEST
 
+START_TEST(an_anytime_algorithm_goes_on_with_less_time_than_it_wants)
+{
+    struct toy *toy = toy_create(100, 1);
+    pautoml_search *search = timed_search(toy, 1);
+    OK(_i ? pautoml_search_set_anytime(search, "toy", &err) : PAUTOML_OK);
+    pautoml_step step;
+    for (pautoml_job *job = NULL; (job = toy_ask(search, &step)) != NULL;) {
+        pautoml_job_set_cost(job, PAUTOML_COST_SECONDS, 0.6);
+        toy_tell(toy, search, job);
+    }
+    ck_assert_int_eq(pautoml_search_trial(search, 0)->state,
+                     _i ? PAUTOML_TRIAL_FINISHED : PAUTOML_TRIAL_TIMED_OUT);
+    pautoml_search_free(search);
+    toy_free(toy);
+}
+END_TEST
+
+START_TEST(a_poor_trial_does_not_win_by_reaching_more_rows_alone)
+{
+    struct toy *toy = toy_create(90000, 1);
+    OK(pautoml_task_set_holdout(toy->task, 0.05, &err));
+    for (size_t i = 0; i < 6; i++) {
+        char config[32];
+        snprintf(config, sizeof config, "toy.noise=%zu", 40 + i);
+        OK(pautoml_space_add_start(toy->space, NULL, config, &err));
+    }
+    pautoml_search *search = timed_search(toy, 1000);
+    pautoml_step step;
+    size_t failures = 0;
+    for (pautoml_job *job = NULL; (job = toy_ask(search, &step)) != NULL;) {
+        if (job->training_count > 6000 && pautoml_config_number(job->config, "toy.noise", 0) == 0) {
+            OK(pautoml_search_tell_failure(search, job->id, "out of memory", &err));
+            failures++;
+        } else {
+            toy_tell(toy, search, job);
+        }
+    }
+    ck_assert_uint_eq(failures, 1);
+    ck_assert_uint_eq(pautoml_search_progress(search)->best_trial, 0);
+    pautoml_search_free(search);
+    toy_free(toy);
+}
+END_TEST
+
 START_TEST(the_sample_grows_and_fewer_rows_never_win)
 {
     struct toy *toy = toy_create(90000, 0);
@@ -342,5 +386,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_job_far_behind_the_leaders_is_told_to_give_up);
     tcase_add_test(tests, a_paused_clock_stands_still);
     tcase_add_test(tests, no_job_starts_that_cannot_finish_and_one_fold_does_not_win);
+    tcase_add_loop_test(tests, an_anytime_algorithm_goes_on_with_less_time_than_it_wants, 0, 2);
+    tcase_add_test(tests, a_poor_trial_does_not_win_by_reaching_more_rows_alone);
     tcase_add_test(tests, the_sample_grows_and_fewer_rows_never_win);
 }
