@@ -245,11 +245,10 @@ static size_t choose(const pautoml_sampler *sampler, const double *weights, doub
     const double budget = sampler->settings.budget;
     const double surcharge = sampler->settings.timed && isfinite(budget) ? SURCHARGE * budget : 0;
     for (size_t j = 0; j < trials->columns; j++) {
-        const double weight = weights != NULL ? weights[j] : 1;
+        const double weight = weights != NULL ? weights[j] : 1 / (trials->costs[j] + surcharge);
         const bool open = trials->progress[j] == PA_UNTRIED && !trials->excluded[j] &&
                           trials->costs[j] <= most_cost;
-        const double scaled =
-            sampler->scenarios != NULL ? weight / (trials->costs[j] + surcharge) : weight > 0;
+        const double scaled = sampler->scenarios != NULL ? weight : weight > 0;
         sampler->weights[j] = open ? scaled : 0;
     }
     if (sampler->policy == PAUTOML_POLICY_RANDOM) {

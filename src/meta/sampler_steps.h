@@ -15,7 +15,7 @@
 /*
  * The policy's choice among the columns that were never started, or PAUTOML_NOT_FOUND. It ignores
  * what is left of the budget. `weights` is NULL, or has one for each column: 0 forbids it, and
- * other values multiply its merit under the default policy.
+ * other values multiply its merit under the default policy, in place of one over its price.
  */
 size_t pa_sampler_suggest(const pautoml_sampler *sampler, const double *weights);
 

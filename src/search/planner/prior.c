@@ -244,12 +244,16 @@ static const double *point_of(const struct pa_prior *prior, size_t entry)
     return prior->menu->points + entry * pa_space_size(prior->history->space);
 }
 
-/* Under a time budget the sampler divides merit by seconds; this makes that the price instead. A
- * trial that has to be cut short is worth less than the whole that the matrix measured. */
-static double repricing(const struct pa_terms *terms, double seconds)
+/* One over the price. A trial that has to be cut short is worth less than the whole that the matrix
+ * measured. */
+static double thrift(const struct pa_prior *prior, const struct pa_terms *terms, double seconds)
 {
     const double left = terms->request->max_seconds;
-    return isfinite(left) && seconds > 0 ? fmin(seconds, left) / pa_price(terms, seconds) : 1;
+    if (isinf(prior->settings->seconds) || !(seconds > 0)) {
+        return 1;
+    }
+    /* The search lifts its limit only when nothing seems to fit, so the quickest should go. */
+    return isinf(left) ? 1 / seconds : fmin(1, left / seconds) / pa_price(terms, seconds);
 }
 
 static void weigh_columns(struct pa_prior *prior, const struct pa_terms *terms, double max_seconds)
@@ -269,7 +273,7 @@ static void weigh_columns(struct pa_prior *prior, const struct pa_terms *terms, 
         prior->weights[entry->column] =
             barred ? 0
                    : variety(prior, entry) * pa_history_trust(prior->history, point_of(prior, i)) *
-                         repricing(terms, seconds);
+                         thrift(prior, terms, seconds);
     }
 }
 
