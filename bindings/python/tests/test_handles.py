@@ -202,3 +202,33 @@ def test_an_objective_is_pickled_with_its_limits(pool):
     solution = pool.solve(pickle.loads(pickle.dumps(objective)))
     assert solution.objective == "mine"
     assert solution.estimates.loc["recall", "value"] >= 0.9
+
+
+def test_a_segment_shows_what_it_does_to_rows(pool):
+    segments = pautoml.Segments(pool)
+    flagged = segments.to_frame()["flagged"]
+    few, many = flagged.idxmin(), flagged.idxmax()
+    assert segments.predictions(many).mean() == pytest.approx(flagged[many])
+    assert np.divide(*segments.rule(few)) > np.divide(*segments.rule(many))
+    rows = segments.differing_rows(few, many)
+    assert len(rows) > 0
+    assert (segments.predictions(few)[rows] != segments.predictions(many)[rows]).all()
+
+
+def test_a_sampler_offers_each_column_once_but_none_that_is_excluded(matrix):
+    sampler, row, offered = (
+        pautoml.Sampler(pautoml.LowRank(matrix, rank=2)),
+        matrix.losses().iloc[0],
+        [],
+    )
+    sampler.exclude(range(10))
+    sampler.set_count_budget(4)
+    while (column := sampler.next()) is not None:
+        sampler.observe(column, row.iloc[column])
+        offered.append(column)
+    assert len(set(offered)) == 4 and min(offered) >= 10
+    assert sampler.predicted_loss(offered[0]) == pytest.approx(row.iloc[offered[0]])
+
+
+def test_the_prior_names_configurations_of_the_default_learners():
+    assert set(pautoml.Matrix.prior().configs) & set(Space.of_learners().starts)

@@ -53,6 +53,11 @@ class Matrix(Savable):
                 matrix.set_seconds(str(dataset), timings.iloc[row])
         return matrix
 
+    @classmethod
+    def prior(cls, classification: bool = True) -> Self:
+        """The matrix that the default learners start from."""
+        return cls._made_by(lib.pautoml_learners_prior, classification)
+
     def add_metric(self, name: str) -> None:
         """A layer. One that is named for a score, such as "accuracy", holds one minus it."""
         call(lib.pautoml_matrix_add_layer, self._pointer, c_text(name))

@@ -134,6 +134,10 @@ class Search(Handle):
         """A learned metric as the objective, keeping the present hard limits."""
         self._set("preference", preference._pointer)
 
+    def set_hint(self, hint: Preference | None) -> None:
+        """Another person's or table's preference, which questions start from and can overrule."""
+        self._set("hint", pointer_of(hint))
+
     def set_threads(self, threads: int) -> None:
         """How many jobs run at once. 0 is one a core."""
         self._set("threads", threads)

@@ -126,6 +126,13 @@ class Segments(Handle):
         call(lib.pautoml_segments_confusion, self._pointer, segment, c_doubles(counts), counts.size)
         return counts
 
+    def rule(self, segment: int) -> Floats:
+        """Its decision rule: a factor on each class's probability, or a scale and a shift."""
+        classes = lib.pautoml_task_class_count(lib.pautoml_segments_task(self._pointer))
+        rule = np.empty(classes or 2)
+        call(lib.pautoml_segments_rule, self._pointer, segment, c_doubles(rule), len(rule))
+        return rule
+
     def residuals(self, segment: int, bins: int = 20) -> tuple[Floats, Floats]:
         """A histogram of prediction minus target: each bin's share of the rows, and the edges."""
         shares, edges = np.empty(bins), np.empty(bins + 1)

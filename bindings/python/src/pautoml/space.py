@@ -1,6 +1,7 @@
 """Configurations, and the space that they come from."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from typing import Self
 
 from ._ffi import Handle, Pointer, c_text, c_texts, call, lib, text, texts
 
@@ -39,6 +40,11 @@ class Space(Handle):
 
     def __init__(self) -> None:
         self._create(lib.pautoml_space_create)
+
+    @classmethod
+    def of_learners(cls, classification: bool = True) -> Self:
+        """The default learners. Its starting points are the columns of their prior."""
+        return cls._made_by(lib.pautoml_learners_space, classification)
 
     def add_algorithm(self, step: str, algorithm: str) -> None:
         """A configuration picks one algorithm for each step."""
