@@ -206,9 +206,9 @@ static pautoml_status build_fold(void **item, size_t *bytes, const void *context
 static pautoml_status find_fold(struct work *work, bool hold_out, pautoml_error *error)
 {
     const pautoml_job *job = &work->split;
-    const uint64_t identity[] = {job->fold, job->training_count, job->validation_count, hold_out};
     work->option = hold_out;
-    work->shared->features_key = pa_hash(0, identity, sizeof identity);
+    work->shared->features_key =
+        pa_mix(pa_mix(pa_mix(job->fold, job->training_count), job->validation_count), hold_out);
     const struct pa_cache_request request = {work->shared->features_key, build_fold, pa_fold_free,
                                              work};
     const void *item = NULL;

@@ -15,32 +15,22 @@ static double y[ROWS];
 static int32_t codes[ROWS];
 static struct pa_random random_state = {7};
 
-/* Frees the table. */
-static void measure(pautoml_table *table, size_t classes, const char *config, double *loss,
-                    const char *other, double *other_loss)
-{
-    pautoml_task *task = task_with_one_fold(y, ROWS, classes, TRAINING);
-    *loss = loss_of_config(table, task, config);
-    if (other != NULL) {
-        *other_loss = loss_of_config(table, task, other);
-    }
-    pautoml_task_free(task);
-    pautoml_table_free(table);
-}
-
+/* Frees the table, as does the next. */
 static double loss_on(pautoml_table *table, size_t classes, const char *config)
 {
-    double loss = NAN;
-    measure(table, classes, config, &loss, NULL, NULL);
+    pautoml_task *task = task_with_one_fold(y, ROWS, classes, TRAINING);
+    const double loss = loss_of_config(table, task, config);
+    pautoml_task_free(task);
+    pautoml_table_free(table);
     return loss;
 }
 
-/* Of the loss with `config` to that with `plain`. */
 static double loss_ratio(pautoml_table *table, const char *config, const char *plain)
 {
-    double losses[2];
-    measure(table, 0, config, &losses[0], plain, &losses[1]);
-    return losses[0] / losses[1];
+    pautoml_task *task = task_with_one_fold(y, ROWS, 0, TRAINING);
+    const double plain_loss = loss_of_config(table, task, plain);
+    pautoml_task_free(task);
+    return loss_on(table, 0, config) / plain_loss;
 }
 
 static pautoml_table *empty_table(void)

@@ -80,7 +80,7 @@ static void normalise_metric(float *metric, const struct pa_features *features,
 static size_t centre_count(size_t wanted, size_t rows, size_t columns)
 {
     const size_t count = (double)rows <= EXACT_RATIO * (double)wanted ? rows : wanted;
-    return pa_min_size(count, MAX_CENTRE_VALUES / columns + 2);
+    return pa_min_size(count, MAX_CENTRE_VALUES / pa_max_size(columns, 1) + 2);
 }
 
 /* ---- Learning the metric ---- */

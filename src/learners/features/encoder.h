@@ -2,6 +2,7 @@
 #ifndef PA_ENCODER_H
 #define PA_ENCODER_H
 
+#include "base/numeric.h"
 #include "learners/learner.h"
 #include "learners/schema.h"
 
@@ -84,7 +85,8 @@ static inline size_t pa_key(const struct pa_encoding *encoding, const struct pa_
                             size_t row, size_t index)
 {
     if (source->codes == NULL) {
-        return source->words[source->word_starts[row] + index] % (uint32_t)encoding->keys;
+        return source->words[source->word_starts[row] + index] %
+               (uint32_t)pa_max_size(encoding->keys, 1);
     }
     const int32_t code = source->codes[row];
     if (code < 0) {
