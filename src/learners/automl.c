@@ -7,7 +7,7 @@
 #include "learners/split.h"
 
 /* Prepared folds may take this much, plus the table's own size. */
-#define CACHE_BYTES ((size_t)192 << 20U)
+#define CACHE_BYTES ((size_t)128 << 20U)
 
 static pautoml_status create_search(pautoml_automl *automl, pautoml_task *task,
                                     const pautoml_space *space, double seconds,

@@ -81,7 +81,6 @@ struct result {
 struct work {
     const struct pa_dataset *dataset;
     const pautoml_job *job;
-    pautoml_job split;            /* Only its fold and rows are read. */
     struct pa_prepared *prepared; /* Holds the step's input, and then its result. */
     struct pa_shared *shared;
     enum step step;
@@ -197,7 +196,7 @@ static pautoml_status build_fold(void **item, size_t *bytes, const void *context
     const struct work *work = context;
     struct pa_fold *fold = NULL;
     const pautoml_status status =
-        pa_fold_create(&fold, work->dataset->task, &work->split, work->option != 0, error);
+        pa_fold_create(&fold, work->dataset->task, work->job, work->option != 0, error);
     *item = fold;
     *bytes = status == PAUTOML_OK ? pa_fold_bytes(fold) : 0;
     return status;
@@ -205,7 +204,7 @@ static pautoml_status build_fold(void **item, size_t *bytes, const void *context
 
 static pautoml_status find_fold(struct work *work, bool hold_out, pautoml_error *error)
 {
-    const pautoml_job *job = &work->split;
+    const pautoml_job *job = work->job;
     work->option = hold_out;
     work->shared->features_key =
         pa_mix(pa_mix(pa_mix(job->fold, job->training_count), job->validation_count), hold_out);
@@ -259,17 +258,10 @@ static pautoml_status run_later_steps(struct work *work, bool dense, pautoml_err
 
 pautoml_status pa_pipeline_prepare(struct pa_prepared *prepared, const struct pa_dataset *dataset,
                                    const struct pa_learner *learner, const pautoml_job *job,
-                                   const pautoml_folds *folds, struct pa_shared *shared,
-                                   pautoml_error *error)
+                                   struct pa_shared *shared, pautoml_error *error)
 {
-    struct work work = {
-        .dataset = dataset, .job = job, .split = *job, .prepared = prepared, .shared = shared};
-    if (job->validation_count == 0 && job->fold != PAUTOML_ALL_ROWS && folds != NULL) {
-        /* To come back as it was, a lost model must stop by the same rows. */
-        work.split.validation =
-            pautoml_folds_validation(folds, job->fold, &work.split.validation_count);
-    }
-    PA_TRY(find_fold(&work, learner->needs_validation && work.split.validation_count == 0, error));
+    struct work work = {.dataset = dataset, .job = job, .prepared = prepared, .shared = shared};
+    PA_TRY(find_fold(&work, learner->needs_validation && job->validation_count == 0, error));
     const struct pa_fold *fold = prepared->fold;
     if (!fold->has_variety || (learner->needs_validation && fold->validation.count == 0)) {
         return PAUTOML_OK;

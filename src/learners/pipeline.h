@@ -25,10 +25,8 @@ struct pa_prepared {
 pautoml_status pa_pipeline_add_steps(pautoml_space *space, const char *const *dense_models,
                                      size_t count, pautoml_error *error);
 
-/* `folds` are those of the job's search, or NULL. */
 pautoml_status pa_pipeline_prepare(struct pa_prepared *prepared, const struct pa_dataset *dataset,
                                    const struct pa_learner *learner, const pautoml_job *job,
-                                   const pautoml_folds *folds, struct pa_shared *shared,
-                                   pautoml_error *error);
+                                   struct pa_shared *shared, pautoml_error *error);
 
 #endif

@@ -29,14 +29,13 @@ static pautoml_status predict_rows(const struct pa_member *member, const struct 
 
 /* Also predicts the validation rows, while their features are at hand. */
 static pautoml_status train(struct pa_member **out, const struct pa_trainer *trainer,
-                            pautoml_job *job, const pautoml_folds *folds, struct pa_shared *shared,
-                            pautoml_error *error)
+                            pautoml_job *job, struct pa_shared *shared, pautoml_error *error)
 {
     const struct pa_learner *learner = pa_find_learner(pautoml_config_value(job->config, "model"));
     PA_REQUIRE(learner != NULL, "the configuration \"%s\" names no default learner as its model",
                pautoml_config_text(job->config));
     struct pa_prepared prepared;
-    PA_TRY(pa_pipeline_prepare(&prepared, &trainer->dataset, learner, job, folds, shared, error));
+    PA_TRY(pa_pipeline_prepare(&prepared, &trainer->dataset, learner, job, shared, error));
     PA_TRY(pa_member_create(out, learner, &prepared, error));
     struct pa_member *member = *out;
     if (member->learner == NULL) {
@@ -65,14 +64,13 @@ static pautoml_status train(struct pa_member **out, const struct pa_trainer *tra
     return fit.predicted ? PAUTOML_OK : predict_rows(member, &fit, error);
 }
 
-static pautoml_outcome fit_and_cost(const struct pa_trainer *trainer, pautoml_job *job,
-                                    const pautoml_folds *folds, uint64_t *token,
-                                    pautoml_error *error)
+static pautoml_outcome fit_job(void *data, pautoml_job *job, uint64_t *token, pautoml_error *error)
 {
+    const struct pa_trainer *trainer = data;
     const double started = now(trainer);
     struct pa_shared shared = {.cache = trainer->cache};
     struct pa_member *member = NULL;
-    const pautoml_status status = train(&member, trainer, job, folds, &shared, error);
+    const pautoml_status status = train(&member, trainer, job, &shared, error);
     const double saved = trainer->uses_processor_time ? shared.saved_seconds : 0;
     pa_shared_release(&shared);
     pautoml_job_set_cost(job, PAUTOML_COST_SECONDS, now(trainer) - started + saved);
@@ -83,16 +81,6 @@ static pautoml_outcome fit_and_cost(const struct pa_trainer *trainer, pautoml_jo
     pautoml_job_set_cost(job, PAUTOML_COST_BYTES, (double)pa_member_bytes(member));
     *token = (uintptr_t)member;
     return PAUTOML_DONE;
-}
-
-/* The folds were made before the first job, so getting them here only reads. */
-static pautoml_outcome fit_job(void *data, pautoml_job *job, uint64_t *token, pautoml_error *error)
-{
-    const struct pa_trainer *trainer = data;
-    const pautoml_folds *folds = NULL;
-    return pautoml_search_folds(trainer->search, &folds, error) == PAUTOML_OK
-               ? fit_and_cost(trainer, job, folds, token, error)
-               : PAUTOML_FAILED;
 }
 
 static pautoml_outcome predict_job(void *data, pautoml_job *job, uint64_t token,
@@ -116,7 +104,6 @@ static void release_member(void *data, uint64_t token)
 pautoml_status pa_trainer_attach(struct pa_trainer *trainer, pautoml_search *search,
                                  pautoml_error *error)
 {
-    trainer->search = search;
     return pautoml_search_set_trainer(search, fit_job, predict_job, release_member, trainer, error);
 }
 
@@ -125,7 +112,7 @@ pautoml_status pa_trainer_perform(struct pa_member **out, struct pa_trainer *tra
 {
     uint64_t token = 0;
     pautoml_error failure = {0};
-    if (fit_and_cost(trainer, job, NULL, &token, &failure) != PAUTOML_DONE) {
+    if (fit_job(trainer, job, &token, &failure) != PAUTOML_DONE) {
         return pautoml_error_set(error, failure.status, failure.message);
     }
     predict_job(trainer, job, token, predictions, error);

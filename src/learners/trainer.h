@@ -6,7 +6,6 @@
 
 struct pa_trainer {
     struct pa_dataset dataset;
-    pautoml_search *search;
     struct pa_cache *cache;
     bool uses_processor_time;
 };

@@ -22,6 +22,7 @@
 #define GAIN_DECAY 0.03F
 #define MIN_GAIN 1e-3F
 #define MAX_BATCH 384
+#define MAX_FIRST_WEIGHTS ((size_t)1 << 19U) /* A very wide table gets a narrower network. */
 #define CHECKS 24
 #define LEAST_SHARE 1e-4
 
@@ -151,7 +152,9 @@ static pautoml_status set_up(struct training *t, struct pa_network *result, paut
 
     const size_t layers =
         (size_t)pa_clamp(pa_hyperparameter(fit, "mlp.layers"), 1, PA_MAX_LAYERS - 1);
-    const size_t width = pa_padded((size_t)pa_hyperparameter(fit, "mlp.width"));
+    const size_t width =
+        pa_padded(pa_min_size((size_t)pa_hyperparameter(fit, "mlp.width"),
+                              MAX_FIRST_WEIGHTS / fit->training->features.columns + 1));
     struct pa_network *networks[] = {&t->weights, &t->gradient, &t->mean,
                                      &t->square,  &t->average,  result};
     for (size_t i = 0; i < PA_COUNT_OF(networks); i++) {
