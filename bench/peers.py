@@ -28,6 +28,7 @@ from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardSc
 from tables import TARGET, Floats, Table
 
 CORES = 2
+WARM_UP_TABLE = "wells"
 RESULT_FILE = tables.RESULTS / "peers.csv"
 KEY = ["tool", "table", "metric", "budget"]
 
@@ -188,9 +189,11 @@ def main() -> None:
     parser.add_argument("tool", choices=PEERS)
     parser.add_argument("--budget", type=float, default=10)
     parser.add_argument("--metrics", nargs="+", default=["balanced_accuracy", "log_loss", "rmse"])
-    parser.add_argument("--tables", nargs="+", default=list(tables.index("bench", "paper").index))
+    parser.add_argument("--tables", nargs="+", default=list(tables.index("bench").index))
     arguments = parser.parse_args()
     tool = arguments.tool
+    # So that the first table does not pay for the imports.
+    measure(tool, tables.load(WARM_UP_TABLE), "balanced_accuracy", arguments.budget)
     run_missing(
         tool,
         partial(measure, tool),
