@@ -13,7 +13,7 @@
 #include <unistd.h>
 
 /* What is kept back from the search for packing and writing the model, and for the report. */
-static const double SAVING_SHARE = 0.02;
+static const double SAVING_SHARE = 0.035;
 static const double SAVING_SECONDS = 0.02;
 static const double REPORT_SHARE = 0.1;
 
