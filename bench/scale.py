@@ -107,7 +107,7 @@ def measure(folder: Path, budget: float) -> dict[str, float]:
     fit = [COMMAND, "fit", folder / "train.csv", "--target", TARGET, "-o", model]
     options = ["--metric", "log_loss", "--budget", str(budget)]
     start = time.perf_counter()
-    subprocess.run(["time", "-f", "%M", "-o", peak, *fit, *options], check=True)
+    subprocess.run([*map(str, ["time", "-f", "%M", "-o", peak, *fit]), *options], check=True)
     seconds = time.perf_counter() - start
     output = pd.read_csv(io.StringIO(command("predict", model, folder / "test.csv", "--proba")))
     truth = pd.read_csv(folder / "test.csv", usecols=[TARGET])[TARGET]

@@ -21,7 +21,16 @@ from sklearn import ensemble, tree
 from tables import TARGET, Floats
 from threadpoolctl import threadpool_limits
 
-TABLES = "credit_g churn spambase vehicle satimage concrete cpu_act bank_marketing".split()
+TABLES = [
+    "credit_g",
+    "churn",
+    "spambase",
+    "vehicle",
+    "satimage",
+    "concrete",
+    "cpu_act",
+    "bank_marketing",
+]
 RESULT_FILE = tables.RESULTS / "tree_learners.csv"
 BOOST = "model=boost boost.leaves=31 boost.min_leaf=20 boost.bins=256 boost.rows=1 boost.noise=0"
 PATIENCE = 28

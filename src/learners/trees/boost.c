@@ -82,8 +82,7 @@ static double setting(const struct booster *booster, size_t parameter)
     return pa_setting(booster->fit, &parameters[parameter]);
 }
 
-/* Sixty-four bits, each set with the chance `row_share`, which is taken a binary digit at a time.
- */
+/* Each bit is set with the chance `row_share`, which is taken a binary digit at a time. */
 PA_INLINE uint64_t draw_mask(struct booster *booster)
 {
     const unsigned chance = (unsigned)(booster->row_share * 256);

@@ -46,7 +46,7 @@ PA_INLINE void apply_splits(uint8_t *restrict places, const struct pa_node *spli
                 const bool right = pa_goes_right(tests[k], columns[k][first + i]);
                 const bool here = oblivious || place == (uint8_t)tests[k].from;
                 const uint8_t moved = oblivious ? place | moves[k] : moves[k];
-                place = right & here ? moved : place;
+                place = (right & here) ? moved : place;
             }
             places[first + i] = place;
         }

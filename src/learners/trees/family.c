@@ -3,6 +3,7 @@
 
 #define BOOST "model=boost"
 #define OBLIVIOUS "model=boost boost.growth=oblivious"
+#define XGBOOST "model=xgboost"
 #define RANDOM " boost.thresholds=random"
 
 static const char *const starts[] = {
@@ -84,9 +85,9 @@ static const char *const starts[] = {
     "model=forest",
     "model=forest forest.trees=64 forest.breadth=0.75 forest.min_leaf=5",
     "model=forest forest.trees=48 forest.breadth=0.9",
-    "encode=target model=xgboost xgboost.rate=0.2 xgboost.depth=4 xgboost.rounds=120",
-    "model=xgboost xgboost.rate=0.15 xgboost.depth=7 xgboost.l1=0.3 xgboost.features=0.6 "
-    "xgboost.rounds=120",
+    "encode=target " XGBOOST " xgboost.rate=0.2 xgboost.depth=4 xgboost.rounds=120",
+    XGBOOST " xgboost.rate=0.15 xgboost.depth=7 xgboost.l1=0.3 xgboost.features=0.6 "
+            "xgboost.rounds=120",
 };
 
 static const struct pa_learner *const learners[] = {&pa_boost_learner, &pa_extra_learner,

@@ -67,7 +67,7 @@ static struct pa_node convert(const struct field *fields, size_t index)
     /* Codes below the condition go left, and so may missing values. */
     const size_t low = item(&fields[MISSING_LEFT], index) ? PA_MISSING_CODE : 1;
     const size_t high =
-        (size_t)pa_clamp(ceil(node.value) - 1, (double)low, PA_LEAF - 1 + (double)low);
+        (size_t)pa_clamp(ceilf(node.value) - 1, (double)low, PA_LEAF - 1 + (double)low);
     return pa_split_on(item(&fields[FEATURE], index), low, high);
 }
 
