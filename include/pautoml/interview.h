@@ -18,7 +18,7 @@ typedef struct pautoml_question {
     size_t right;
     const char *denominator;   /**< Such as "per 10,000 rows". */
     size_t difference_count;   /**< At most three: those that matter most, in words. */
-    const char *left_words[3]; /**< Such as "misses 9 fraud". */
+    const char *left_words[3]; /**< Such as `misses 9 of 61 "fraud"`. */
     const char *right_words[3];
 } pautoml_question;
 

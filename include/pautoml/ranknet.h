@@ -86,7 +86,8 @@ typedef enum pautoml_goal {
  * PAUTOML_NO_SEGMENT if no pair is left that is worth asking.
  *
  * No pair comes twice. Except at random, neither side is better in every way, and the two differ by
- * more than sampling noise and enough for a person to tell, as long as such a pair is left.
+ * more than sampling noise and enough for a person to tell. Where rows are too few for any such
+ * pair, the first three questions make do with the plainest there are.
  */
 PAUTOML_API pautoml_status pautoml_ranknet_next_pair(pautoml_ranknet *ranknet,
                                                      const pautoml_segments *segments,

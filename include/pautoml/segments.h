@@ -53,7 +53,8 @@ PAUTOML_API const double *pautoml_segments_values(const pautoml_segments *segmen
 /** The segment of the pool's incumbent, or PAUTOML_NO_SEGMENT. It is shown, and never chosen. */
 PAUTOML_API size_t pautoml_segments_incumbent(const pautoml_segments *segments);
 
-/** What a segment does, in words: "per 1,000 rows, misses 9 fraud and raises 24 false alarms". */
+/** What a segment does, in words: `per 1,000 rows, misses 9 of 61 "fraud", raises 24 false alarms
+ * and flags 76 rows in all`. */
 PAUTOML_API pautoml_status pautoml_segments_describe(pautoml_buffer **out,
                                                      const pautoml_segments *segments,
                                                      size_t segment, pautoml_error *error);

@@ -74,6 +74,8 @@ double pa_goal_smoothed_loss(struct pa_goal *goal)
         blend->actual[k] =
             observed->actual[k] + share * (expected->actual[k] - observed->actual[k]);
         blend->decided[k] = observed->decided[k];
+        /* Rounding must not show a host's score a rate below 0 or above 1. */
+        blend->hits[k] = pa_clamp(blend->hits[k], 0, fmin(blend->actual[k], blend->decided[k]));
     }
     blend->total = observed->total;
     return loss_with_tally(goal, blend);

@@ -46,6 +46,33 @@ size_t pa_network_size(size_t inputs)
     return layout_for(inputs).size;
 }
 
+static double polarity(size_t unit)
+{
+    return unit % 2 == 0 ? 1 : -1;
+}
+
+/* Signs the weights so that the untrained score rises as any metric gets better. The paper leaves
+ * the start open, and training is free to turn them round. */
+static void orient(double *network, const struct layout *at, const struct pa_frame *frame)
+{
+    for (size_t j = 0; j < FIRST; j++) {
+        for (size_t i = 0; i < at->inputs; i++) {
+            double *weight = &network[at->first + i * FIRST + j];
+            const pautoml_direction direction = frame->axes[i].direction;
+            *weight = direction != PAUTOML_DIRECTION_UNKNOWN
+                          ? copysign(*weight, direction * polarity(j))
+                          : *weight;
+        }
+        for (size_t k = 0; k < SECOND; k++) {
+            double *weight = &network[at->second + j * SECOND + k];
+            *weight = copysign(*weight, polarity(j) * polarity(k));
+        }
+    }
+    for (size_t k = 0; k < SECOND; k++) {
+        network[at->output + k] = copysign(network[at->output + k], polarity(k));
+    }
+}
+
 void pa_network_start(double *network, const struct pa_frame *frame, uint64_t seed)
 {
     const struct layout at = layout_for(frame->metrics.count);
@@ -59,6 +86,7 @@ void pa_network_start(double *network, const struct pa_frame *frame, uint64_t se
         const size_t fan_in = i < at.second ? at.inputs : (i < at.output ? FIRST : SECOND);
         network[i] = pa_random_normal(&random) / sqrt((double)fan_in);
     }
+    orient(network, &at, frame);
 }
 
 static inline double input_of(const double *network, size_t inputs, const double *values, size_t i)

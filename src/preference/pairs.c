@@ -12,7 +12,8 @@ enum {
     PANEL = 256,
     SHORTLIST = 64,
     FAVOURITES = 28,
-    NEIGHBOURS = 20
+    NEIGHBOURS = 20,
+    ROUGH_ANSWERS = 3
 };
 
 /* A loss of fewer points than this is no reason to doubt the choice. */
@@ -33,7 +34,8 @@ static const double TRIVIAL_APPEAL = 0.2;
 /* Two segments with less contrast than this read as the same one. */
 static const double LOOK_ALIKE = 0.5;
 
-/* The least contrast for both sides of a fair pair. Each is tried only if none passes the last. */
+/* The least contrast for both sides of a fair pair. The others are for a table too small to have
+ * one, and only for its first few answers: a rough say is better than none. */
 static const double LEAST_CONTRASTS[] = {1, 0.5, 1e-9};
 
 struct panel {
@@ -321,7 +323,9 @@ static void pick_with_care(struct panel *p, size_t choice, pautoml_goal goal, si
     const size_t incumbent = p->segments->incumbent;
     bool picked = opening && incumbent != PAUTOML_NO_SEGMENT &&
                   pick_best(p, goal, LEAST_CONTRASTS[0], incumbent, pair);
-    for (size_t level = 0; level < PA_COUNT_OF(LEAST_CONTRASTS) && !picked; level++) {
+    const bool is_early = pautoml_ranknet_judgement_count(p->ranknet) < ROUGH_ANSWERS;
+    const size_t levels = is_early ? PA_COUNT_OF(LEAST_CONTRASTS) : 1;
+    for (size_t level = 0; level < levels && !picked; level++) {
         picked = pick_best(p, goal, LEAST_CONTRASTS[level], PAUTOML_NO_SEGMENT, pair);
     }
 }

@@ -102,6 +102,14 @@ static void add_class_phrase(struct pa_text *text, const struct comparison *c,
     }
 }
 
+/* Of a regression's rows that run short (index 0) or over, rounded so as not to exceed the whole.
+ */
+static double shown_share(const struct comparison *c, size_t index, size_t side)
+{
+    const double short_share = count_of(c, c->values[0][side]) / c->rows;
+    return index == 0 ? short_share : fmin(c->values[1][side], 1 - short_share);
+}
+
 static void add_phrase(struct pa_text *text, const struct comparison *c, size_t index, size_t side)
 {
     static const char *const times[] = {"microseconds", "ms", "s"};
@@ -116,8 +124,8 @@ static void add_phrase(struct pa_text *text, const struct comparison *c, size_t 
     case PA_ASPECT_UNDER:
     case PA_ASPECT_OVER:
         pa_text_add(text, "%s in ", aspect->kind == PA_ASPECT_UNDER ? "runs short" : "overshoots");
-        add_count(text, c, value, "row");
-        if (count_of(c, value) > 0) {
+        add_count(text, c, shown_share(c, index, side), "row");
+        if (count_of(c, shown_share(c, index, side)) > 0) {
             pa_text_add(text, ", by ");
             pa_add_amount(text, c->rows * pa_segment(c->segments, c->pair[side])[aspect->position],
                           3);

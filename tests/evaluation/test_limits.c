@@ -134,8 +134,8 @@ static double minus_cost(void *miss_cost, const double *values, size_t count)
     return -*(double *)miss_cost * values[0] - values[count - 1];
 }
 
-/* Each model knows the odds exactly at one end of the scale, and has them backwards at the other. The
- * first has the better log loss, so an ensemble for it leans that way. */
+/* Each model knows the odds exactly at one end of the scale, and has them backwards at the other.
+ * The first has the better log loss, so an ensemble for it leans that way. */
 START_TEST(the_objective_picks_the_ensemble_that_is_best_at_its_threshold)
 {
     enum {

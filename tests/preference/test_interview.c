@@ -106,6 +106,35 @@ START_TEST(latency_can_outweigh_errors)
 }
 END_TEST
 
+static double parity_matters(const pautoml_segments *segments, size_t segment)
+{
+    return balanced(segments, segment) - 2 * value_of(segments, segment, "gap:flagged");
+}
+
+/* One cohort has all the fraud, so a good model flags it more. */
+START_TEST(a_gap_between_groups_can_outweigh_errors)
+{
+    struct world *world = classes_world(2000, 2, 0.2, 2);
+    static int32_t cohorts[2000];
+    for (size_t row = 0; row < 2000; row++) {
+        cohorts[row] = row < 1000;
+    }
+    OK(pautoml_task_set_cohorts(world->task, cohorts, 2000, 2, &err));
+    refill_pool(world);
+    pautoml_segments *segments = NULL;
+    pautoml_interview *interview = NULL;
+    OK(pautoml_segments_create(&segments, world->pool, PAUTOML_PREFERENCE_DEFAULT,
+                               (const char *[]){"gap:flagged"}, 1, &err));
+    OK(pautoml_interview_create(&interview, segments, NULL, NULL, 0, &err));
+    CONTAINS(pautoml_interview_question(interview)->left_words[2], "has gap:flagged ");
+    ck_assert_double_gt(regret(interview, parity_matters), 0.1);
+    answer_honestly(interview, parity_matters, 10);
+    ck_assert_double_lt(regret(interview, parity_matters), 0.02);
+    pautoml_interview_free(interview);
+    free_world(world);
+}
+END_TEST
+
 START_TEST(one_slip_is_recovered_from)
 {
     struct world *world = classes_world(3000, 2, 0.1, 1.5);
@@ -157,12 +186,17 @@ START_TEST(questions_are_plain_trade_offs_and_never_repeat)
 }
 END_TEST
 
-START_TEST(tiny_or_separable_tables_still_have_questions_until_they_run_out)
+START_TEST(tiny_or_separable_tables_get_a_few_questions_and_then_run_out)
 {
     struct world *world = _i == 0 ? classes_world(20, 2, 0.4, 1) : classes_world(40, 2, 0.3, 5);
     pautoml_interview *interview = start_interview(world, NULL);
-    answer_honestly(interview, miss_costs_ten, 5);
+    answer_honestly(interview, miss_costs_ten, 3);
     while (pautoml_interview_question(interview) != NULL) {
+        const pautoml_segments *segments = pautoml_interview_segments(interview);
+        const pautoml_question *question = pautoml_interview_question(interview);
+        const double apart = value_of(segments, question->left, "missed") -
+                             value_of(segments, question->right, "missed");
+        ck_assert_double_gt(fabs(apart) * (double)world->rows, 3.9);
         answer_honestly(interview, miss_costs_ten, 1);
     }
     ck_assert_double_lt(regret(interview, miss_costs_ten), 1e-9);
@@ -250,10 +284,10 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, ten_answers_find_the_one_class_that_matters);
     tcase_add_loop_test(tests, ten_answers_find_a_one_sided_loss_in_any_units, -1, 2);
     tcase_add_test(tests, latency_can_outweigh_errors);
+    tcase_add_test(tests, a_gap_between_groups_can_outweigh_errors);
     tcase_add_loop_test(tests, one_slip_is_recovered_from, 0, 4);
     tcase_add_test(tests, questions_are_plain_trade_offs_and_never_repeat);
-    tcase_add_loop_test(tests, tiny_or_separable_tables_still_have_questions_until_they_run_out, 0,
-                        2);
+    tcase_add_loop_test(tests, tiny_or_separable_tables_get_a_few_questions_and_then_run_out, 0, 2);
     tcase_add_test(tests, undo_restores_the_question_and_the_choice);
     tcase_add_test(tests, questions_and_the_choice_keep_within_limits);
     tcase_add_test(tests, the_incumbent_opens_the_interview_and_is_never_chosen);
