@@ -12,7 +12,11 @@
 
 enum {
     /* Scenarios whose own best column joins the shortlist of a very wide matrix. */
-    DRAWN_SCENARIOS = 128
+    DRAWN_SCENARIOS = 128,
+    /* Once the posterior holds all the results that it can, it moves slowly. Under a count, the
+     * shortlist is then ranked only every so many results, and a choice examines its top. */
+    RANKING_PERIOD = 16,
+    CONTENDERS = 16
 };
 
 /* The blur's half-width, from the column's deviations among and beyond the scenarios, and a floor.
@@ -48,6 +52,9 @@ struct pa_scenarios {
     size_t observed_count;
     size_t *pending;
     size_t pending_count;
+    bool per_second;
+    struct pa_ranked *ranking; /* By minus the merit. */
+    size_t ranked_count;
     float best;
     struct pa_posterior posterior;
     float bars[PA_LONGEST_STRIDE]; /* The value to beat in each scenario. */
@@ -132,7 +139,9 @@ pautoml_status pa_scenarios_create(struct pa_scenarios **out, const struct pa_pa
     s->best = INFINITY;
     s->observed = PA_NEW(struct pa_observed, past->columns);
     s->pending = PA_NEW(size_t, past->columns);
-    if (s->observed == NULL || s->pending == NULL || !pa_posterior_init(&s->posterior, past)) {
+    s->ranking = PA_NEW(struct pa_ranked, past->columns);
+    if (s->observed == NULL || s->pending == NULL || s->ranking == NULL ||
+        !pa_posterior_init(&s->posterior, past)) {
         pa_scenarios_free(s);
         return PA_OUT_OF_MEMORY(error);
     }
@@ -146,6 +155,7 @@ void pa_scenarios_free(struct pa_scenarios *scenarios)
     if (scenarios != NULL) {
         free(scenarios->observed);
         free(scenarios->pending);
+        free(scenarios->ranking);
         pa_posterior_clear(&scenarios->posterior);
         free(scenarios);
     }
@@ -154,6 +164,8 @@ void pa_scenarios_free(struct pa_scenarios *scenarios)
 void pa_scenarios_set_terms(struct pa_scenarios *scenarios, struct pa_shape shape, bool per_second)
 {
     scenarios->outlook = per_second ? THRIFTY : OPTIMISTIC;
+    scenarios->per_second = per_second;
+    scenarios->ranked_count = 0;
     scenarios->shape = shape;
     condition(scenarios);
 }
@@ -174,15 +186,17 @@ void pa_scenarios_start(struct pa_scenarios *scenarios, size_t column)
     lower_bars(scenarios, column);
 }
 
-static void keep_observation(struct pa_scenarios *s, struct pa_observed observation)
+/* Returns whether the observations that the posterior holds may have changed. */
+static bool keep_observation(struct pa_scenarios *s, struct pa_observed observation)
 {
     size_t place = 0;
     while (place < s->observed_count && s->observed[place].column != observation.column) {
         place++;
     }
-    if (place < s->observed_count) {
+    const bool is_repeat = place < s->observed_count;
+    if (is_repeat) {
         if (s->observed[place].noise < observation.noise) {
-            return;
+            return false;
         }
         s->observed_count--;
         memmove(s->observed + place, s->observed + place + 1,
@@ -193,19 +207,53 @@ static void keep_observation(struct pa_scenarios *s, struct pa_observed observat
         s->observed[place] = s->observed[place - 1];
     }
     s->observed[place] = observation;
+    return is_repeat || place < PA_MOST_OBSERVED;
+}
+
+static void rank_shortlist(struct pa_scenarios *s)
+{
+    const struct pa_past *past = s->past;
+    struct pa_ranked *ranking = s->ranking;
+    /* A key first marks whether its column was observed. */
+    for (size_t column = 0; column < past->columns; column++) {
+        ranking[column].key = 0;
+    }
+    for (size_t k = 0; k < s->observed_count; k++) {
+        ranking[s->observed[k].column].key = 1;
+    }
+    s->ranked_count = 0;
+    for (size_t place = 0; place < past->columns && s->ranked_count < past->shortlist; place++) {
+        if (ranking[past->promising[place]].key == 0) {
+            ranking[s->ranked_count++].index = past->promising[place];
+        }
+    }
+    for (size_t i = 0; i < s->ranked_count; i++) {
+        ranking[i].key = -merit(s, ranking[i].index);
+    }
+    qsort(ranking, s->ranked_count, sizeof *ranking, pa_compare_ranked);
 }
 
 void pa_scenarios_observe(struct pa_scenarios *scenarios, size_t column, double loss, double noise)
 {
     end_pending(scenarios, column);
+    bool has_moved = false;
     if (isinf(loss)) {
-        keep_observation(scenarios, (struct pa_observed){column, INFINITY, FAILURE_NOISE});
+        has_moved =
+            keep_observation(scenarios, (struct pa_observed){column, INFINITY, FAILURE_NOISE});
     } else if (!isnan(loss)) {
         const float score = (float)pa_past_score(scenarios->past, loss);
-        keep_observation(scenarios, (struct pa_observed){column, score, noise});
+        has_moved = keep_observation(scenarios, (struct pa_observed){column, score, noise});
         scenarios->best = noise > 0 ? scenarios->best : fminf(scenarios->best, score);
     }
-    condition(scenarios);
+    if (has_moved) {
+        condition(scenarios);
+    } else {
+        set_bars(scenarios);
+    }
+    if (!scenarios->per_second && scenarios->observed_count >= PA_MOST_OBSERVED &&
+        scenarios->observed_count % RANKING_PERIOD == 0) {
+        rank_shortlist(scenarios);
+    }
 }
 
 void pa_scenarios_compete(struct pa_scenarios *scenarios, double loss)
@@ -233,8 +281,26 @@ static void consider_winners(const struct pa_scenarios *s, const double *weights
     }
 }
 
+static size_t choose_contender(const struct pa_scenarios *s, const double *weights)
+{
+    struct pa_choice choice = {PAUTOML_NOT_FOUND, -1};
+    for (size_t i = 0, examined = 0; i < s->ranked_count && examined < CONTENDERS; i++) {
+        const size_t column = s->ranking[i].index;
+        if (weights[column] > 0) {
+            const double value = weights[column] * merit(s, column);
+            choice = value > choice.value ? (struct pa_choice){column, value} : choice;
+            examined++;
+        }
+    }
+    return choice.column;
+}
+
 size_t pa_scenarios_choose(const struct pa_scenarios *scenarios, const double *weights)
 {
+    const size_t contender = choose_contender(scenarios, weights);
+    if (contender != PAUTOML_NOT_FOUND) {
+        return contender;
+    }
     const struct pa_past *past = scenarios->past;
     struct pa_choice choice = pa_past_choose(past, weights, merit, scenarios);
     if (past->shortlist < past->columns) {
