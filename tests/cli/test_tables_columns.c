@@ -194,6 +194,7 @@ static const struct naming {
     {"review", "\"it was \" i \" times better\"", "review  free text"},
     {"patient_id", "i % 12", "name it with --groups"},
     {"year", "2000 + int(i / 10)", "give --time row-order"},
+    {"kennel", "\"k\" int(y / 4)", "name it with --groups"},
     {"refund", "y * 2", "\"refund\" gives the target away"},
 };
 

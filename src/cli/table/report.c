@@ -241,6 +241,20 @@ static void warn(FILE *out, const char *column, const char *remark)
     fprintf(out, " %s.\n", remark);
 }
 
+/* Dropping a patient's code would leave the rest of the patient's row to give them away. */
+static void warn_of_leak(FILE *out, const char *column, const struct reading *reading,
+                         const struct training_details *details)
+{
+    const bool may_name_groups = !details->has_groups && reading->identity != IDENTITY_GROUP &&
+                                 reading->type == PAUTOML_COLUMN_CATEGORY &&
+                                 reading->level_count > details->classes.names.count;
+    begin_warning(out, column);
+    fprintf(out,
+            " gives the target away; if it will not be known at prediction, leave it out with "
+            "--drop%s.\n",
+            may_name_groups ? ", and if it says whose row it is, name it with --groups" : "");
+}
+
 /* One hint of each kind about the split is enough. */
 static void warn_of_features(const struct training_details *details, FILE *out)
 {
@@ -255,9 +269,7 @@ static void warn_of_features(const struct training_details *details, FILE *out)
             continue;
         }
         if (reading->leaks && leaks++ < MAX_WARNED_COLUMNS) {
-            warn(out, name,
-                 "gives the target away; if it will not be known at prediction, leave it out with "
-                 "--drop");
+            warn_of_leak(out, name, reading, details);
         }
         if (!time_is_settled && (dates || reading->identity == IDENTITY_TIME)) {
             warn(out, name,
