@@ -70,6 +70,22 @@ START_TEST(opposite_judges_get_opposite_models_and_can_reuse_them)
 }
 END_TEST
 
+START_TEST(saved_answers_warn_only_when_the_data_has_moved)
+{
+    fit_with_judge(5);
+    LACKS(RUNS(QUICK_FIT " --preference p").err, "moved too far");
+    HAS(RUNS(QUICK_FIT " --preference p --prevalence 1%%").err, "moved too far");
+}
+END_TEST
+
+START_TEST(a_model_is_not_replaced_by_its_own_answers)
+{
+    RUNS("echo left | " QUICK_FIT " --ask 1 -o old && cp old kept");
+    EXITS(2, "are both", QUICK_FIT " --preference old --save-preference old");
+    RUNS("cmp old kept && " QUICK_FIT " --preference old -o old");
+}
+END_TEST
+
 START_TEST(answers_can_be_piped_undone_and_added_to)
 {
     const struct result fit = RUNS("printf 'undo\\nLeft\\r\\n\\nu\\nskip\\ntie\\n' | " QUICK_FIT
@@ -175,6 +191,8 @@ void add_tests(TCase *tests)
     use_scratch_folder(tests);
     tcase_add_checked_fixture(tests, write_samples, NULL);
     tcase_add_test(tests, opposite_judges_get_opposite_models_and_can_reuse_them);
+    tcase_add_test(tests, saved_answers_warn_only_when_the_data_has_moved);
+    tcase_add_test(tests, a_model_is_not_replaced_by_its_own_answers);
     tcase_add_test(tests, answers_can_be_piped_undone_and_added_to);
     tcase_add_test(tests, a_wrong_answer_from_a_program_fails_and_keeps_the_earlier_ones);
     tcase_add_test(tests, an_interrupt_keeps_the_model_and_every_answer);

@@ -1,6 +1,8 @@
 /* `fit` with a named metric, and `predict`, `evaluate` and `inspect` on what it saves. */
 #include "samples.h"
 
+#include "base/memory.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -110,6 +112,21 @@ START_TEST(a_metric_of_distance_makes_grades_a_regression)
     EXITS(2, "--proba needs classes", "pautoml predict m train.csv --proba");
     RUNS(QUICK_FIT " --metric mae --task classification");
     HAS(RUNS("pautoml predict m train.csv --proba").out, "1,2,3\n");
+}
+END_TEST
+
+static const char *const LABELS[][3] = {
+    {"cat", "dog"}, {"1", "2"}, {"-1", "1"}, {"false", "true"}, {"0.0", "1.0"}};
+
+START_TEST(labels_come_back_as_given)
+{
+    const char *const *labels = LABELS[_i];
+    write_sample("train.csv", 200, 1, labels);
+    RUNS(QUICK_FIT);
+    write_text("new.csv", "signal,noise,colour\n-2,0,red\n4,0,unseen\n");
+    char wanted[64];
+    snprintf(wanted, sizeof wanted, "prediction\n%s\n%s\n", labels[0], labels[1]);
+    ck_assert_str_eq(RUNS("pautoml predict m new.csv").out, wanted);
 }
 END_TEST
 
@@ -255,6 +272,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_row_is_predicted_alike_wherever_it_stands);
     tcase_add_test(tests, a_regression_comes_near_the_noise);
     tcase_add_test(tests, a_metric_of_distance_makes_grades_a_regression);
+    tcase_add_loop_test(tests, labels_come_back_as_given, 0, PA_COUNT_OF(LABELS));
     tcase_add_test(tests, a_resumed_search_equals_an_unbroken_one);
     tcase_add_test(tests, a_resumed_search_keeps_its_split_under_another_budget);
     tcase_add_test(tests, predict_answers_before_its_input_ends);

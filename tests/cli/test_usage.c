@@ -51,6 +51,12 @@ static const struct refusal {
     {"--candidates signal", 2, "trains nothing"},
     {"--report ./train.csv", 2, "--report and the table are both"},
     {"--report m", 2, "--report and -o are both"},
+    {"--report m.checkpoint", 2, "--report and the checkpoint are both"},
+    {"--preference p --report ./p", 2, "--report and --preference are both"},
+    {"--matrix m", 2, "-o and --matrix are both"},
+    {"-o -", 2, "cannot be standard output"},
+    {"--folds 1", 2, "2 or more"},
+    {"--metric rmse", 1, "--metric rmse makes this a regression"},
     {"--report nowhere/r.html", 1, "cannot write \"nowhere/r.html\""},
     {"--report .", 1, "Is a directory"},
     {"--preference train.csv", 1, "cannot take a preference from \"train.csv\""},
@@ -75,10 +81,29 @@ START_TEST(bad_tables_fail_with_no_output)
 {
     EXITS(1, "train.csv", QUICK_FIT);
     write_text("train.csv", "x,y\n1,a\n2,a\n3,a\n4,a\n");
-    EXITS(1, "", QUICK_FIT);
+    EXITS(1, "only one class", QUICK_FIT);
+    write_text("train.csv", "x,y\n1,1e300\n2,2.5\n3,3.5\n4,4.5\n");
+    EXITS(1, "within 1e140", QUICK_FIT " --task regression");
     write_fraud_sample("train.csv", 60, 1);
     EXITS(1, "raise --budget", "pautoml fit train.csv -o m --budget 0.001");
     ck_assert(!exists("m"));
+}
+END_TEST
+
+START_TEST(a_class_that_cannot_be_held_out_is_named)
+{
+    write_fraud_sample("plain.csv", 80, 1);
+    RUNS("awk '!/fraud/ || !seen++' plain.csv >train.csv");
+    EXITS(1, "no row of the class \"fraud\" can be held out", QUICK_FIT);
+    RUNS("awk '{ print (NR == 1 ? \"w\" : !/fraud/) \",\" $0 }' plain.csv >train.csv");
+    EXITS(1, "with weights above 0", QUICK_FIT " --weights w");
+    RUNS("(head -n 1 plain.csv; grep fraud plain.csv | head -n 5; grep fine plain.csv) >train.csv");
+    EXITS(1, "among the later ones", QUICK_FIT " --time row-order");
+    ck_assert(!exists("m"));
+
+    RUNS("(cat plain.csv; echo row-80,0,0,red,lone) >train.csv");
+    HAS(RUNS(QUICK_FIT).err, "Warning: no row of the class \"lone\" can be held out");
+    HAS(RUNS("pautoml predict m train.csv --proba").out, "fine,fraud,lone\n");
 }
 END_TEST
 
@@ -89,4 +114,5 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_refused_fit_names_the_cause_and_touches_nothing, 0,
                         PA_COUNT_OF(REFUSALS));
     tcase_add_test(tests, bad_tables_fail_with_no_output);
+    tcase_add_test(tests, a_class_that_cannot_be_held_out_is_named);
 }

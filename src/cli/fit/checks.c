@@ -36,6 +36,7 @@ static pautoml_status check_combinations(const struct fit *fit, pautoml_error *e
     PA_REQUIRE(
         s->candidates == NULL || !tunes_search(s),
         "--candidates trains nothing, so it takes no budget, folds, matrix, --refit or --resume");
+    PA_REQUIRE(s->folds != 1, "--folds is 2 or more");
     PA_REQUIRE(!s->json || !s->web, "give --json or --web, not both");
     PA_REQUIRE(!s->json || strcmp(fit->path, "-") != 0,
                "--json takes its answers from standard input, so the table must be a file");
@@ -100,37 +101,70 @@ static int why_unwritable(const char *path)
     return 0;
 }
 
-static pautoml_status check_apart(const struct named_path *output, const struct named_path *other,
-                                  pautoml_error *error)
+static bool are_one_file(const char *path, const char *other)
 {
     char first[PATH_MAX];
     char second[PATH_MAX];
-    PA_REQUIRE(other->path == NULL || !resolve(output->path, first) ||
-                   !resolve(other->path, second) || strcmp(first, second) != 0,
-               "%s and %s are both \"%s\"; give %s another file", output->option, other->option,
-               output->path, output->option);
-    return PAUTOML_OK;
+    return other != NULL && resolve(path, first) && resolve(other, second) &&
+           strcmp(first, second) == 0;
+}
+
+static pautoml_status check_writable(const struct named_path *output, pautoml_error *error)
+{
+    PA_REQUIRE(strcmp(output->path, "-") != 0, "%s takes a file, and cannot be standard output",
+               output->option);
+    const int reason = why_unwritable(output->path);
+    return reason == 0 ? PAUTOML_OK
+                       : PA_FAIL(error, PAUTOML_ERR_IO, "cannot write \"%s\" (%s): %s",
+                                 output->path, output->option, strerror(reason));
+}
+
+static bool holds_model(const char *path)
+{
+    pautoml_model *model = NULL;
+    const bool loaded = pautoml_model_load(&model, path, NULL) == PAUTOML_OK;
+    pautoml_model_free(model);
+    return loaded;
+}
+
+/* An output may replace the input that it carries on: saved answers, or an error matrix. */
+static bool carries_on(const struct fit_settings *s, const char *output, const char *input)
+{
+    if (input == s->matrix) {
+        return output == s->append_matrix;
+    }
+    if (input != s->preference && input != s->like) {
+        return false;
+    }
+    return output == s->output || (output == s->save_preference && !holds_model(input));
 }
 
 static pautoml_status check_outputs(const struct fit *fit, pautoml_error *error)
 {
+    enum {
+        INPUTS = 5
+    };
     const struct fit_settings *s = fit->settings;
     const struct named_path files[] = {{"the table", fit->path},
-                                       {"-o", s->output},
+                                       {"the checkpoint", fit->checkpoint},
+                                       {"--preference", s->preference},
+                                       {"--like", s->like},
+                                       {"--matrix", s->matrix},
+                                       [INPUTS] = {"-o", s->output},
                                        {"--report", s->report},
                                        {"--save-preference", s->save_preference},
                                        {"--append-matrix", s->append_matrix}};
-    for (size_t i = 1; i < PA_COUNT_OF(files); i++) {
+    for (size_t i = INPUTS; i < PA_COUNT_OF(files); i++) {
         if (files[i].path == NULL) {
             continue;
         }
-        const int reason = why_unwritable(files[i].path);
-        if (reason != 0) {
-            return PA_FAIL(error, PAUTOML_ERR_IO, "cannot write \"%s\" (%s): %s", files[i].path,
-                           files[i].option, strerror(reason));
-        }
+        PA_TRY(check_writable(&files[i], error));
         for (size_t earlier = 0; earlier < i; earlier++) {
-            PA_TRY(check_apart(&files[i], &files[earlier], error));
+            const char *path = files[i].path;
+            const char *other = files[earlier].path;
+            PA_REQUIRE(!are_one_file(path, other) || carries_on(s, path, other),
+                       "%s and %s are both \"%s\"; give %s another file", files[i].option,
+                       files[earlier].option, path, files[i].option);
         }
     }
     return PAUTOML_OK;

@@ -108,6 +108,10 @@ pautoml_status fit_check_settings(const struct fit *fit, pautoml_error *error);
 /* The task: the target, with the roles of other columns and the classes' real shares. */
 pautoml_status fit_make_task(struct fit *fit, pautoml_error *error);
 
+/* Refuses a split that holds out one class alone, on which always naming it would look perfect. */
+pautoml_status fit_check_held_out(const struct fit *fit, const pautoml_folds *folds,
+                                  pautoml_error *error);
+
 pautoml_status fit_make_objective(struct fit *fit, pautoml_error *error);
 const char *fit_metric(const struct fit *fit);
 pautoml_preference_mode fit_question_mode(const struct fit *fit);

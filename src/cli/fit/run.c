@@ -50,7 +50,9 @@ static pautoml_status read_table(struct fit *fit, pautoml_error *error)
     fit->roles.task = metric_decides ? "regression" : settings->roles.task;
     const pautoml_status status =
         training_data_read(&fit->data, fit->path, &settings->reading, &fit->roles, error);
-    if (status == PAUTOML_ERR_DATA && metric_decides) {
+    const bool target_failed =
+        status != PAUTOML_OK && fit->data.target != NULL && fit->data.table == NULL;
+    if (target_failed && metric_decides) {
         return PA_FAIL(error, status, "%s (--metric %s makes this a regression)", error->message,
                        settings->metric);
     }

@@ -85,6 +85,7 @@ static pautoml_status make_search(struct fit *fit, pautoml_error *error)
     PA_TRY(set_goal(fit, error));
     const pautoml_folds *folds = NULL;
     PA_TRY(pautoml_search_folds(search, &folds, error));
+    PA_TRY(fit_check_held_out(fit, folds, error));
     fit->split = pautoml_folds_description(folds);
     PA_TRY(pautoml_search_pool(search, &fit->pool, error));
     return pautoml_search_set_progress(search, fit_on_progress, fit, error);
