@@ -24,6 +24,9 @@ enum selection {
 /* `select=auto` screens a table with more features than this, and than rows. */
 #define MANY_FEATURES 500
 
+/* Of such a table. A search keeps many models, and with every feature they would outweigh it. */
+#define MOST_BULKY_FEATURES 1024
+
 #define MAX_ALGORITHMS 5
 
 /* The first algorithm of a step is its default. Those of `scale` follow `enum pa_scaling`. */
@@ -231,18 +234,34 @@ static bool has_category_to_encode(const struct pa_schema *schema)
     return false;
 }
 
-static pautoml_status run_later_steps(struct work *work, bool dense, pautoml_error *error)
+/* How many features to keep, or SIZE_MAX for no selection. */
+static size_t selected_count(const pautoml_config *config, const struct pa_features *features,
+                             const struct pa_learner *learner)
+{
+    const bool is_wide = features->columns > pa_max_size(features->rows, MANY_FEATURES);
+    if (chosen(config, SELECT) == SELECT_AUTO) {
+        return is_wide ? PA_SIGNIFICANT_FEATURES : SIZE_MAX;
+    }
+    const bool is_bulky = learner->is_bulky || chosen(config, REDUCE) != 0;
+    const size_t most = is_wide && is_bulky && features->columns > MOST_BULKY_FEATURES
+                            ? MOST_BULKY_FEATURES
+                            : SIZE_MAX;
+    if (chosen(config, SELECT) == SELECT_ALL) {
+        return most;
+    }
+    /* A power of the count suits ten columns and ten thousand alike. */
+    const double power = pautoml_config_number(config, "best.power", 1);
+    return pa_min_size(most, (size_t)ceil(pow((double)features->columns, power)));
+}
+
+static pautoml_status run_later_steps(struct work *work, const struct pa_learner *learner,
+                                      pautoml_error *error)
 {
     const pautoml_config *config = work->job->config;
-    const struct pa_features *features = &work->prepared->training.features;
-    if (chosen(config, SELECT) == SELECT_AUTO &&
-        features->columns > pa_max_size(features->rows, MANY_FEATURES)) {
-        PA_TRY(run_step(work, SELECT, PA_SIGNIFICANT_FEATURES, error));
-    } else if (chosen(config, SELECT) == SELECT_BEST) {
-        /* A power of the count suits ten columns and ten thousand alike. */
-        const double power = pautoml_config_number(config, "best.power", 1);
-        const size_t count = (size_t)ceil(pow((double)work->prepared->stage->columns, power));
-        PA_TRY(run_step(work, SELECT, count, error));
+    const bool dense = learner->dense;
+    const size_t selected = selected_count(config, &work->prepared->training.features, learner);
+    if (selected != SIZE_MAX) {
+        PA_TRY(run_step(work, SELECT, selected, error));
     }
     if (dense) {
         const size_t option = chosen(config, SCALE) + MAX_ALGORITHMS * chosen(config, IMPUTE);
@@ -273,5 +292,5 @@ pautoml_status pa_pipeline_prepare(struct pa_prepared *prepared, const struct pa
         prepared->stage = NULL;
         return PAUTOML_OK;
     }
-    return run_later_steps(&work, learner->dense, error);
+    return run_later_steps(&work, learner, error);
 }

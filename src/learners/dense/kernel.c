@@ -337,6 +337,7 @@ static const struct pa_parameter parameters[] = {
 const struct pa_learner pa_kernel_learner = {
     .name = "kernel",
     .dense = true,
+    .is_bulky = true,
     .parameters = parameters,
     .parameter_count = PA_COUNT_OF(parameters),
     .fit = fit_kernel,

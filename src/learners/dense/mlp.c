@@ -402,6 +402,7 @@ static const struct pa_parameter parameters[] = {
 const struct pa_learner pa_mlp_learner = {
     .name = "mlp",
     .dense = true,
+    .is_bulky = true,
     .needs_validation = true,
     .parameters = parameters,
     .parameter_count = PA_COUNT_OF(parameters),

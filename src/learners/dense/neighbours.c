@@ -239,6 +239,7 @@ static const struct pa_parameter parameters[] = {
 const struct pa_learner pa_neighbours_learner = {
     .name = "neighbours",
     .dense = true,
+    .is_bulky = true,
     .parameters = parameters,
     .parameter_count = PA_COUNT_OF(parameters),
     .fit = fit_neighbours,
