@@ -1,5 +1,7 @@
 """The published error matrices, read from the shared data and handed to the library."""
 
+import argparse
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -42,3 +44,11 @@ def load(name: str) -> Matrix:
     datasets = datasets.rename(columns={"0": "rows", "1": "columns"})
     shapes = datasets.reindex(losses.index, columns=["rows", "columns", "classes"], fill_value=0)
     return Matrix(losses.to_numpy(), seconds.loc[losses.index].to_numpy(), shapes.to_numpy())
+
+
+def run_parts(description: str | None, parts: dict[str, Callable[[], None]]) -> None:
+    """Runs the parts of a benchmark that the command line names."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("parts", nargs="+", choices=parts)
+    for part in parser.parse_args().parts:
+        parts[part]()

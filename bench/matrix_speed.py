@@ -3,7 +3,6 @@
 OPENBLAS_NUM_THREADS=1 python bench/matrix_speed.py design startup large sparse
 """
 
-import argparse
 import resource
 import time
 from collections.abc import Callable
@@ -13,7 +12,7 @@ from typing import Any
 import matrices
 import native
 import numpy as np
-from matrices import Array, Matrix
+from matrices import Array, Matrix, run_parts
 from scipy.optimize import minimize
 from sklearn.utils.extmath import randomized_svd
 
@@ -128,18 +127,13 @@ def large(missing: float) -> None:
     measure(Matrix(losses, seconds, shapes), missing, repeats=1)
 
 
-def main() -> None:
-    parts: dict[str, Callable[[], None]] = {
-        "design": design,
-        "startup": startup,
-        "large": lambda: large(0),
-        "sparse": lambda: large(0.9),
-    }
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="+", choices=parts)
-    for part in parser.parse_args().parts:
-        parts[part]()
-
-
 if __name__ == "__main__":
-    main()
+    run_parts(
+        __doc__,
+        {
+            "design": design,
+            "startup": startup,
+            "large": lambda: large(0),
+            "sparse": lambda: large(0.9),
+        },
+    )

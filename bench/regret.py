@@ -4,8 +4,7 @@ python bench/regret.py count time seconds missing
 python bench/regret.py plot
 """
 
-import argparse
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import product
 from typing import Any
 
@@ -15,7 +14,7 @@ import native
 import numpy as np
 import pandas as pd
 from matplotlib.ticker import LogLocator
-from matrices import Array, Matrix
+from matrices import Array, Matrix, run_parts
 from numpy.typing import NDArray
 from scipy.stats import gmean, rankdata
 from tables import RESULTS, ROOT
@@ -215,19 +214,14 @@ def plot() -> None:
     figure.savefig(ROOT / "docs" / "regret.png", dpi=110, metadata={"Software": None})
 
 
-def main() -> None:
-    parts: dict[str, Callable[[], None]] = {
-        "count": by_count,
-        "time": by_time,
-        "seconds": seconds,
-        "missing": missing,
-        "plot": plot,
-    }
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="+", choices=parts)
-    for part in parser.parse_args().parts:
-        parts[part]()
-
-
 if __name__ == "__main__":
-    main()
+    run_parts(
+        __doc__,
+        {
+            "count": by_count,
+            "time": by_time,
+            "seconds": seconds,
+            "missing": missing,
+            "plot": plot,
+        },
+    )
