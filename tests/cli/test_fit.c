@@ -172,6 +172,7 @@ START_TEST(limits_hold_on_new_rows_or_fail_by_name)
     ck_assert_double_ge(evaluated("", "\"recall\":"), 0.9);
     EXITS(1, "precision",
           QUICK_FIT " -o other --require 'recall>=0.95' --require 'precision>=0.95'");
+    EXITS(1, "add --refit", QUICK_FIT " -o other --require 'size<=10'");
     ck_assert(!exists("other"));
 }
 END_TEST

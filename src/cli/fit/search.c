@@ -10,6 +10,7 @@
 
 #include <pautoml/support.h>
 
+#include <string.h>
 #include <unistd.h>
 
 /* What is kept back from the search for packing and writing the model, and for the report. */
@@ -166,9 +167,26 @@ static pautoml_status start_clock(const struct fit *fit, pautoml_error *error)
     return set_deadline(fit, error);
 }
 
+/* A model for each fold costs that many times the size and the latency of one. */
+static pautoml_status suggest_refit(const struct fit *fit, pautoml_status status,
+                                    pautoml_error *error)
+{
+    if (status != PAUTOML_ERR_LIMITS_UNMET || fit->settings->refit) {
+        return status;
+    }
+    for (size_t i = 0; i < fit->settings->limits.count; i++) {
+        const char *limit = fit->settings->limits.items[i];
+        if (strstr(limit, "size") == limit || strstr(limit, "latency") == limit) {
+            return PA_FAIL(error, status, "%s, or add --refit for a smaller, faster model",
+                           error->message);
+        }
+    }
+    return status;
+}
+
 static pautoml_status take_model(struct fit *fit, pautoml_error *error)
 {
-    PA_TRY(pautoml_automl_model(&fit->model, fit->automl, error));
+    PA_TRY(suggest_refit(fit, pautoml_automl_model(&fit->model, fit->automl, error), error));
     fit->learned = pautoml_search_preference(fit->search);
     const size_t trials = pautoml_search_progress(fit->search)->trials;
     return model_set_sentence(fit->model, NOTE_TRAINING, error, "Ran %s trial%s on %s rows, in %s.",
@@ -194,7 +212,7 @@ static pautoml_status run_search(struct fit *fit, pautoml_error *error)
     const pautoml_status status = pautoml_search_run(fit->search, error);
     interrupt_cancels(NULL);
     fit_clear_bar(fit);
-    PA_TRY(status);
+    PA_TRY(suggest_refit(fit, status, error));
     return take_model(fit, error);
 }
 
