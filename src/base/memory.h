@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define PA_COUNT_OF(array) (sizeof(array) / sizeof *(array))
+#define PA_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
 /* Zeroed. NULL only on failure, even for no items. */
 static inline void *pa_alloc(size_t count, size_t size)

@@ -9,7 +9,7 @@
 #include <pautoml/support.h>
 
 enum {
-    MAX_STORED_BYTES = 256 << 20,
+    MAX_STORED_BYTES = 128 << 20,
     MIN_CAPACITY = 16,
     MAX_CAPACITY = 1000,
     MIX_BLOCK = 1024

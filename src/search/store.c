@@ -8,7 +8,7 @@ enum {
 };
 
 /* Of the models whose size the host has told. */
-static const double MAX_MODEL_BYTES = 256e6;
+static const double MAX_MODEL_BYTES = 128e6;
 
 static const char *key_of(const struct pa_trial *trial)
 {
