@@ -1,7 +1,7 @@
 """Seconds to predict one row and a batch: our saved model from C, beside the peers' predictors.
 
 python bench/prediction.py flaml        # in each peer's own environment
-python bench/prediction.py pautoml      # then prints the ratios
+python bench/prediction.py pautoml      # or pautoml-limited; prints the ratios
 
 Each tool's rows in the results are replaced for the tables that it runs.
 """
@@ -24,6 +24,7 @@ TABLES = ["credit_g", "bank_marketing", "satimage", "california_housing"]
 RESULT_FILE = tables.RESULTS / "prediction.csv"
 PEER_BUDGET = 5
 OWN_BUDGET = 2.5
+OWN_OPTIONS = {"pautoml": [], "pautoml-limited": ["--refit", "--require", "latency<=5us"]}
 ROWS = 10_000
 CALLS = {1: 21, 1000: 3, ROWS: 3}
 
@@ -39,6 +40,8 @@ def new_rows(table: Table) -> pd.DataFrame:
 
 def measure_peer(tool: str, table: Table) -> dict[str, float]:
     predict, model = peers.PEERS[tool][0](table, metric_of(table), PEER_BUDGET)
+    if predict is None:
+        raise RuntimeError(f"{tool} gave no model for {table.name}")
     if tool == "autogluon":
         model.persist()  # Or every call would load its models from disk.
     rows = new_rows(table)
@@ -68,13 +71,13 @@ def write_rows(rows: pd.DataFrame, model_path: Path, path: Path) -> None:
             column.to_numpy(np.float64).tofile(file)
 
 
-def measure_own(table: Table) -> dict[str, float]:
+def measure_own(tool: str, table: Table) -> dict[str, float]:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         model = folder / "model"
         versus_peers.write_split(table, folder)
         options = ["--target", TARGET, "--metric", metric_of(table), "--budget", OWN_BUDGET]
-        versus_peers.command("fit", folder / "train.csv", *options, "-o", model)
+        versus_peers.command("fit", folder / "train.csv", *options, *OWN_OPTIONS[tool], "-o", model)
         write_rows(new_rows(table), model, folder / "rows")
         program = versus_peers.COMMAND.with_name("bench_predict")
         output = subprocess.check_output([program, model, folder / "rows"])
@@ -83,19 +86,19 @@ def measure_own(table: Table) -> dict[str, float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("tool", choices=["pautoml", *peers.PEERS])
+    parser.add_argument("tool", choices=[*OWN_OPTIONS, "flaml", "autogluon"])
     parser.add_argument("--tables", nargs="+", default=TABLES)
     arguments = parser.parse_args()
     tool = arguments.tool
     rows = pd.read_csv(RESULT_FILE).to_dict("records") if RESULT_FILE.exists() else []
     for name in arguments.tables:
         table = tables.load(name)
-        measured = measure_own(table) if tool == "pautoml" else measure_peer(tool, table)
+        measured = (measure_own if tool in OWN_OPTIONS else measure_peer)(tool, table)
         rows.append({"tool": tool, "table": name, **measured})
     results = pd.DataFrame(rows).drop_duplicates(["tool", "table"], keep="last")
     results.to_csv(RESULT_FILE, index=False, float_format="%.4g")
-    if tool == "pautoml":
-        seconds = results.set_index(["tool", "table"])
+    if tool in OWN_OPTIONS:
+        seconds = results.set_index(["tool", "table"]).sort_index()
         sizes = [str(size) for size in CALLS]
         print(seconds.loc[tool], end="\n\nTimes as long as ours, by rows:\n")
         print(seconds[sizes].drop(tool).div(seconds[sizes].loc[tool], level="table").round(1))
