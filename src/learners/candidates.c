@@ -27,6 +27,14 @@ static size_t row_at(const struct reading *reading, size_t i)
     return reading->rows != NULL ? reading->rows[i] : i;
 }
 
+static pautoml_status refuse_absent(const char *name, pautoml_error *error)
+{
+    return PA_FAIL(error, PAUTOML_ERR_MISMATCH,
+                   "the table has no number column \"%s\"; a candidate is one column or, with "
+                   "more than two classes, a column NAME:CLASS for each",
+                   name);
+}
+
 /* Fills every `outputs`th number of `out`. */
 static pautoml_status read_column(struct reading *reading, const char *name, double *out,
                                   pautoml_error *error)
@@ -34,10 +42,7 @@ static pautoml_status read_column(struct reading *reading, const char *name, dou
     const pautoml_table *table = reading->table;
     const size_t index = pa_names_find(&table->names, name);
     if (index == SIZE_MAX || table->columns[index].type != PAUTOML_COLUMN_NUMBER) {
-        return PA_FAIL(error, PAUTOML_ERR_MISMATCH,
-                       "the table has no number column \"%s\"; a candidate is one column or, with "
-                       "more than two classes, a column NAME:CLASS for each",
-                       name);
+        return refuse_absent(name, error);
     }
     for (size_t i = 0; i < reading->count; i++) {
         const double value = table->columns[index].numbers[row_at(reading, i)];
@@ -99,7 +104,11 @@ static pautoml_status read_candidate(struct reading *reading, const char *name, 
         return PAUTOML_OK;
     }
     for (size_t label = 0; label < outputs; label++) {
-        PA_TRY(read_class(reading, name, label, out, error));
+        const pautoml_status status = read_class(reading, name, label, out, error);
+        if (status == PAUTOML_ERR_MISMATCH && outputs == 2 && label == 0) {
+            return refuse_absent(name, error); /* Two classes seldom have a column each. */
+        }
+        PA_TRY(status);
     }
     for (size_t i = 0; i < reading->count; i++) {
         PA_TRY(normalize(out + i * outputs, outputs, name, error));

@@ -42,6 +42,7 @@ START_TEST(the_better_candidate_serves_new_rows_within_a_limit)
     HAS(RUNS("cut -d, -f6,7 test.csv | pautoml predict m - --proba").out, "fine,fraud\n0.");
     EXITS(1, "good", "cut -d, -f1-6 test.csv | pautoml predict m -");
     EXITS(1, "probability from 0 to 1", "printf 'bad,good\\n0.5,7\\n' | pautoml predict m -");
+    EXITS(1, "no number column \"absent\";", CHOOSE "--candidates absent");
 }
 END_TEST
 
