@@ -121,6 +121,12 @@ PAUTOML_API pautoml_status pautoml_model_predict(const pautoml_model *model,
                                                  double *predictions, int32_t *decisions,
                                                  pautoml_error *error);
 
+/** The same for `count` rows from `first` on, so that threads can share a table. */
+PAUTOML_API pautoml_status pautoml_model_predict_rows(const pautoml_model *model,
+                                                      const pautoml_table *table, size_t first,
+                                                      size_t count, double *predictions,
+                                                      int32_t *decisions, pautoml_error *error);
+
 PAUTOML_API pautoml_status pautoml_model_save(const pautoml_model *model, const char *path,
                                               pautoml_error *error);
 PAUTOML_API pautoml_status pautoml_model_load(pautoml_model **out, const char *path,

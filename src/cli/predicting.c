@@ -4,7 +4,6 @@
 #include "base/memory.h"
 #include "base/numeric.h"
 
-#include <pautoml/slice.h>
 #include <pautoml/support.h>
 
 #include <pthread.h>

@@ -2,7 +2,7 @@
 #include "base/error.h"
 #include "learners/table_internal.h"
 
-#include <pautoml/slice.h>
+#include <pautoml/learners.h>
 
 pautoml_status pautoml_model_predict_rows(const pautoml_model *model, const pautoml_table *table,
                                           size_t first, size_t count, double *predictions,
