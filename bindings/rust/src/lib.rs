@@ -1,0 +1,77 @@
+//! AutoML that learns its metric from about ten "this outcome or that one?" answers.
+//!
+//! A [`Search`] runs over a [`Learner`] of your own, or over the default learners and a `Table`.
+//! Its parts also work alone: [`Matrix`], [`LowRank`] and [`Sampler`] choose what to train, and
+//! [`Segments`] and [`Preference`] learn what to optimise. The C headers have each call's full
+//! contract.
+//!
+//! A panic in a callback never enters C. The work is wound up, and the panic goes on from the call
+//! that led to it.
+//!
+//! ```
+//! use pautoml::{Answer, Direction, Interview, Segments};
+//!
+//! let metrics = [("recall", Direction::Higher), ("precision", Direction::Higher)];
+//! let outcomes = [0.9, 0.3, 0.6, 0.6, 0.3, 0.9];
+//! let segments = Segments::from_values(&metrics, &outcomes)?;
+//! let mut interview = Interview::new(segments, None, None, 0)?;
+//! while let Some(question) = interview.question() {
+//!     // A simulated judge who wants recall, which falls from one outcome to the next.
+//!     let left_is_better = question.left < question.right;
+//!     interview.answer(if left_is_better { Answer::Left } else { Answer::Right })?;
+//! }
+//! assert_eq!(interview.choice(), 0);
+//! # Ok::<(), pautoml::Error>(())
+//! ```
+
+#[macro_use]
+mod ffi;
+
+mod error;
+mod interview;
+mod job;
+mod learner;
+mod matrix;
+#[cfg(feature = "learners")]
+mod model;
+mod objective;
+mod panics;
+mod preference;
+mod search;
+mod segments;
+mod selection;
+mod solution;
+mod space;
+#[cfg(feature = "learners")]
+mod table;
+mod task;
+
+/// The raw declarations, generated from the installed headers.
+#[allow(non_camel_case_types, non_upper_case_globals)]
+pub mod sys {
+    include!(concat!(env!("OUT_DIR"), "/sys.rs"));
+}
+
+pub use error::{Error, ErrorKind, Result};
+pub use ffi::Ref;
+pub use interview::{Interview, Question};
+pub use job::{Cost, Job};
+pub use learner::{Failure, Fitted, Learner, Own, Step};
+pub use matrix::{Cell, Matrix, Shape};
+#[cfg(feature = "learners")]
+pub use model::{DefaultLearners, Model};
+pub use objective::{Bound, Objective};
+pub use preference::{Answer, Goal, Preference};
+pub use search::{Canceller, Progress, Search, Trial, TrialState};
+pub use segments::{Mode, Segments};
+pub use selection::{Inference, LowRank, Policy, Sampler};
+pub use solution::{Estimate, Member, Pool, Predictions, Solution};
+pub use space::{Config, Scale, Space};
+#[cfg(feature = "learners")]
+pub use table::{ColumnType, Table};
+pub use task::{Direction, Scored, Task};
+
+/// "major.minor.patch" of the library that is running.
+pub fn version() -> String {
+    text!(pautoml_version()).unwrap_or_default().into_owned()
+}
