@@ -99,9 +99,11 @@ double pa_goal_loss_error(struct pa_goal *goal)
 static double normal_quantile(double confidence)
 {
     double z = 0;
-    for (double step = 1; step > 1e-6; z += step) {
+    double step = 1;
+    while (step > 1e-6) {
         const double density = exp(-z * z / 2) / sqrt(2 * M_PI);
         step = (erfc(z / M_SQRT2) / 2 - (1 - confidence)) / density;
+        z += step;
     }
     return z;
 }

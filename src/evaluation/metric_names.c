@@ -40,12 +40,12 @@ static const struct pa_metric_kind HOST_METRIC = {"", PAUTOML_DIRECTION_UNKNOWN,
                                                   .of_rows = call_host};
 
 static const struct pa_metric_kind *const FAMILIES[] = {
-    PA_CONFUSION_METRICS, PA_PROBABILITY_METRICS, PA_RESIDUAL_METRICS, COST_METRICS};
+    PA_CONFUSION_METRICS, PA_PROBABILITY_METRICS, PA_RESIDUAL_METRICS, COST_METRICS, NULL};
 
 static const struct pa_metric_kind *find_kind(const char *name)
 {
     const size_t length = strcspn(name, ":");
-    for (size_t family = 0; family < PA_COUNT_OF(FAMILIES); family++) {
+    for (size_t family = 0; FAMILIES[family] != NULL; family++) {
         for (const struct pa_metric_kind *kind = FAMILIES[family]; kind->name != NULL; kind++) {
             if (strncmp(kind->name, name, length) == 0 && kind->name[length] == '\0') {
                 return kind;
@@ -80,7 +80,7 @@ static pautoml_status fail_unknown(const pautoml_task *task, const char *name, p
     for (size_t i = 0; i < task->host_metric_names.count; i++) {
         pa_text_add(&text, " %s,", task->host_metric_names.items[i]);
     }
-    for (size_t family = 0; family < PA_COUNT_OF(FAMILIES); family++) {
+    for (size_t family = 0; FAMILIES[family] != NULL; family++) {
         for (const struct pa_metric_kind *kind = FAMILIES[family]; kind->name != NULL; kind++) {
             if (suits(kind, task)) {
                 pa_text_add(&text, " %s%s,", kind->name,

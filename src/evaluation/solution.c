@@ -35,7 +35,7 @@ pautoml_status pa_solution_set_members(pautoml_solution *solution, const pautoml
     PA_ALLOCATED(copies);
     for (size_t m = 0; m < count; m++) {
         const size_t index = pa_names_intern(&configs, members[m].config);
-        if (index == SIZE_MAX) {
+        if (index == SIZE_MAX || configs.items == NULL) {
             pa_names_clear(&configs);
             free(copies);
             return PA_OUT_OF_MEMORY(error);
@@ -57,7 +57,7 @@ pautoml_status pa_solution_add_estimate(pautoml_solution *solution, pautoml_esti
         PA_RESERVE(solution->estimates, solution->estimate_capacity, solution->metrics.count + 1)
             ? pa_names_intern(&solution->metrics, estimate.metric)
             : SIZE_MAX;
-    if (index == SIZE_MAX) {
+    if (index == SIZE_MAX || solution->metrics.items == NULL) {
         return PA_OUT_OF_MEMORY(error);
     }
     estimate.metric = solution->metrics.items[index];

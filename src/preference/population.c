@@ -309,7 +309,7 @@ pautoml_status pa_population_mean(const struct pa_population *population,
     for (size_t member = 0; member < population->count; member++) {
         struct pa_wish wish;
         pa_wish_from_genes(&wish, frame, pa_genes(population, member));
-        if (!PA_RESERVE(all, capacity, count + wish.term_count + 1)) {
+        if (!PA_RESERVE(all, capacity, count + wish.term_count + 1) || all == NULL) {
             free(all);
             return PA_OUT_OF_MEMORY(error);
         }

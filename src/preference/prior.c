@@ -396,7 +396,7 @@ static void one_metric_and_a_limit(const struct draw *d)
 /* Raising uniform weights to a power leaves few that count. */
 static void blend(const struct draw *d)
 {
-    double weights[PA_MAX_FREE_METRICS];
+    double weights[PA_MAX_FREE_METRICS] = {0};
     double total = 1e-300;
     for (size_t metric = 0; metric < d->frame->metrics.count; metric++) {
         weights[metric] = genes_of(d, metric)[0];

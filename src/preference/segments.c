@@ -89,8 +89,8 @@ static pautoml_status name_metrics(struct pa_frame *frame, const char *const *me
     return PAUTOML_OK;
 }
 
-static pautoml_status take_values(pautoml_segments *segments, const double *values,
-                                  pautoml_error *error)
+static pautoml_status take_values(pautoml_segments *segments, const char *const *metrics,
+                                  const double *values, pautoml_error *error)
 {
     const size_t width = segments->width;
     segments->values = pa_duplicate(values, segments->count, width * sizeof *values);
@@ -99,7 +99,7 @@ static pautoml_status take_values(pautoml_segments *segments, const double *valu
     PA_ALLOCATED(segments->aspects);
     for (size_t i = 0; i < segments->count * width; i++) {
         PA_REQUIRE(isfinite(values[i]), "segment %zu has no finite \"%s\"; leave the segment out",
-                   i / width, segments->frame.metrics.items[i % width]);
+                   i / width, metrics[i % width]);
     }
     pa_segments_add_free_aspects(segments, 0, NULL);
     return pa_segments_summarize(segments, error);
@@ -130,7 +130,7 @@ pautoml_status pautoml_segments_from_values(pautoml_segments **out, const char *
     pautoml_status status =
         name_metrics(&segments->frame, metrics, directions, metric_count, error);
     if (status == PAUTOML_OK) {
-        status = take_values(segments, values, error);
+        status = take_values(segments, metrics, values, error);
     }
     if (status != PAUTOML_OK) {
         pautoml_segments_free(segments);
