@@ -49,6 +49,9 @@ PAUTOML_API pautoml_preference_mode pautoml_ranknet_mode(const pautoml_ranknet *
 PAUTOML_API size_t pautoml_ranknet_metric_count(const pautoml_ranknet *ranknet);
 PAUTOML_API const char *pautoml_ranknet_metric_name(const pautoml_ranknet *ranknet, size_t metric);
 
+/** The positive class that the answers were about, or NULL unless there were two classes. */
+PAUTOML_API const char *pautoml_ranknet_positive_class(const pautoml_ranknet *ranknet);
+
 /** Answers of left, right or tie. */
 PAUTOML_API size_t pautoml_ranknet_judgement_count(const pautoml_ranknet *ranknet);
 

@@ -122,6 +122,11 @@ static pautoml_estimate estimate_metric(const struct cross_fit *fit, size_t inde
     pautoml_estimate estimate = {fit->metrics.items[index], spread.value,
                                  pa_spread_bound(spread, -Z_95), pa_spread_bound(spread, Z_95),
                                  NAN};
+    if (pa_metric_is_tallied(metric) && pa_metric_has(metric, PA_TAKES_CLASS) &&
+        metric->label != PA_EVERY_CLASS &&
+        fit->evaluator->sweep.observed.actual[metric->label] == 0) {
+        estimate.value = estimate.low = estimate.high = NAN; /* No row of the class was held out. */
+    }
     if (pa_metric_has(metric, PA_IS_EXTREME)) {
         estimate.low = estimate.high = NAN;
     }

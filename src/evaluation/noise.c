@@ -94,11 +94,11 @@ static size_t part_count(const struct pa_sample *sample, const struct pa_metric 
 
 /* The variance of the mean of the metric over disjoint parts; NaN unless two define it. */
 static double variance_by_parts(pa_evaluator *evaluator, const struct pa_metric *metric,
-                                size_t parts, uint64_t seed)
+                                size_t parts, uint64_t seed, bool by_rows)
 {
     struct pa_pieces *pieces = &evaluator->parts;
     uint32_t starts[MAX_PARTS + 1];
-    pa_sample_deal(&evaluator->sample, parts, seed, pieces->keys);
+    (by_rows ? pa_sample_deal_rows : pa_sample_deal)(&evaluator->sample, parts, seed, pieces->keys);
     pa_bucket(pieces->keys, evaluator->sample.count, parts, pieces->order, starts);
     double defined = 0;
     double mean = 0;
@@ -118,7 +118,7 @@ static double variance_by_parts(pa_evaluator *evaluator, const struct pa_metric 
 
 /* The method of random groups. It suits any metric, quantiles and the host's too, at about the cost
  * of measuring it once. Few parts are dealt several times. */
-static double error_by_parts(pa_evaluator *evaluator, const struct pa_metric *metric)
+static double error_by_parts(pa_evaluator *evaluator, const struct pa_metric *metric, bool by_rows)
 {
     const struct pa_sample *sample = &evaluator->sample;
     const size_t parts = part_count(sample, metric);
@@ -127,11 +127,41 @@ static double error_by_parts(pa_evaluator *evaluator, const struct pa_metric *me
     double sum = 0;
     double defined = 0;
     for (size_t deal = 0; deal < deals; deal++) {
-        const double variance = variance_by_parts(evaluator, metric, parts, deal);
+        const double variance = variance_by_parts(evaluator, metric, parts, deal, by_rows);
         sum += isnan(variance) ? 0 : variance;
         defined += !isnan(variance);
     }
     return defined > 0 ? sqrt(sum / defined) : 0;
+}
+
+/* About Student's quantile for a 95% interval over the normal one. */
+static double student_factor(double degrees)
+{
+    return 1 + (1.22 + (1.4 + 2.9 / degrees) / degrees) / degrees;
+}
+
+/* A few groups can agree by chance, so their error is widened, and is never less than that of
+ * independent rows. */
+static double error_of_groups(pa_evaluator *evaluator, const struct pa_metric *metric)
+{
+    const pautoml_task *task = evaluator->sample.task;
+    const double error = error_by_parts(evaluator, metric, false);
+    if (task->groups == NULL) {
+        return error;
+    }
+    return fmax(error * student_factor(fmax((double)task->group_count - 1, 1)),
+                error_by_parts(evaluator, metric, true));
+}
+
+/* A part's own R2 is wild where its targets hardly vary, so the error comes from that of the MSE.
+ */
+static double error_of_share_explained(pa_evaluator *evaluator, size_t index)
+{
+    struct pa_metric mse;
+    pa_metric_resolve(evaluator->sample.task, "mse", &mse, NULL);
+    const double whole = pa_evaluator_value_on(evaluator, &mse, &evaluator->sample);
+    const double unexplained = 1 - pa_evaluator_value(evaluator, index);
+    return whole > 0 ? unexplained * error_of_groups(evaluator, &mse) / whole : 0;
 }
 
 static double error_of_rows(pa_evaluator *evaluator, size_t index)
@@ -139,7 +169,10 @@ static double error_of_rows(pa_evaluator *evaluator, size_t index)
     const struct pa_metric *metric = &evaluator->metrics[index];
     struct pa_memo *memo = &evaluator->memos[index];
     if (!memo->has_error && metric->kind->input != PA_FROM_COSTS) {
-        memo->error = error_by_parts(evaluator, metric);
+        const bool is_explained = pa_metric_has(metric, PA_IS_SQUARED_ERROR) &&
+                                  metric->direction == PAUTOML_HIGHER_IS_BETTER;
+        memo->error = is_explained ? error_of_share_explained(evaluator, index)
+                                   : error_of_groups(evaluator, metric);
         memo->has_error = !pa_metric_follows_rule(metric);
     }
     return memo->error;

@@ -17,6 +17,7 @@ struct rule_search {
     struct pa_goal *goal;
     size_t stride;
     double least_informedness;
+    bool counts_mistakes; /* In place of a loss that no rule changes. */
     struct pa_rule rule;
     struct pa_verdict verdict;
 };
@@ -54,6 +55,34 @@ static double informedness(const struct pa_goal *goal, size_t label)
                     tally->total - tally->actual[label]);
 }
 
+/* Log loss or ROC AUC is the same under every rule, so only a limit moves the rule. It should then
+ * go no further than it must. */
+static bool loss_ignores_rule(const struct pa_goal *goal)
+{
+    for (size_t m = 0; m < goal->objective->scored_count; m++) {
+        if (pa_metric_follows_rule(&goal->evaluator->metrics[m])) {
+            return false;
+        }
+    }
+    return goal->evaluator->sample.task->classes > 0 && limits_follow_rule(goal);
+}
+
+static double expected_mistakes(const struct pa_goal *goal)
+{
+    const struct pa_tally *tally = &goal->evaluator->sweep.expected;
+    double mistakes = 0;
+    for (size_t k = 0; k < tally->classes; k++) {
+        mistakes += tally->actual[k] - tally->hits[k];
+    }
+    return mistakes;
+}
+
+static double ranked_loss(struct pa_goal *goal)
+{
+    const double loss = pa_goal_smoothed_loss(goal);
+    return isnan(loss) ? INFINITY : loss;
+}
+
 /* Limits are only checked where they could change which of this rule and `rival` is better. */
 static struct pa_verdict judge(struct rule_search *search, const struct pa_rule *rule,
                                const struct pa_verdict *rival)
@@ -65,8 +94,7 @@ static struct pa_verdict judge(struct rule_search *search, const struct pa_rule 
         informedness(goal, goal->evaluator->metrics->label) < search->least_informedness) {
         return verdict;
     }
-    const double loss = pa_goal_smoothed_loss(goal);
-    verdict.loss = isnan(loss) ? INFINITY : loss;
+    verdict.loss = search->counts_mistakes ? expected_mistakes(goal) : ranked_loss(goal);
     if (rival->excess > 0 || verdict.loss <= rival->loss) {
         pa_goal_check_limits(goal, &verdict);
     }
@@ -205,6 +233,7 @@ struct pa_verdict pa_goal_best_rule(struct pa_goal *goal, struct pa_rule *rule)
         .goal = goal,
         .stride = pa_goal_has(goal, follows_rule_dearly) ? COSTLY_STRIDE : 1,
         .least_informedness = least_informedness(goal),
+        .counts_mistakes = loss_ignores_rule(goal),
         .rule = {.label = task->positive},
         .verdict = PA_NO_VERDICT,
     };
@@ -218,6 +247,9 @@ struct pa_verdict pa_goal_best_rule(struct pa_goal *goal, struct pa_rule *rule)
             search_many_classes(&search);
         }
         pa_evaluator_set_rule(goal->evaluator, &search.rule);
+    }
+    if (search.counts_mistakes) {
+        search.verdict.loss = ranked_loss(goal);
     }
     *rule = search.rule;
     return search.verdict;

@@ -84,8 +84,8 @@ void pa_sample_select(struct pa_sample *part, const struct pa_sample *source,
 }
 
 /* Each class goes round the parts, every round from a random one. */
-static void deal_by_class(const struct pa_sample *sample, uint32_t parts, uint64_t seed,
-                          uint32_t *part_of_row)
+void pa_sample_deal_rows(const struct pa_sample *sample, size_t parts, uint64_t seed,
+                         uint32_t *part_of_row)
 {
     struct pa_random random = {seed};
     uint32_t next[PA_MAX_CLASSES] = {0};
@@ -94,7 +94,7 @@ static void deal_by_class(const struct pa_sample *sample, uint32_t parts, uint64
         const size_t k = sample->task->classes > 0 ? pa_sample_label(sample, i) : 0;
         if (left[k] == 0) {
             next[k] = (uint32_t)pa_random_below(&random, parts);
-            left[k] = parts;
+            left[k] = (uint32_t)parts;
         }
         part_of_row[i] = next[k];
         next[k] = next[k] + 1 < parts ? next[k] + 1 : 0;
@@ -107,7 +107,7 @@ void pa_sample_deal(const struct pa_sample *sample, size_t parts, uint64_t seed,
 {
     const pautoml_task *task = sample->task;
     if (task->groups == NULL && task->times == NULL) {
-        deal_by_class(sample, (uint32_t)parts, seed, part_of_row);
+        pa_sample_deal_rows(sample, parts, seed, part_of_row);
         return;
     }
     for (size_t i = 0; i < sample->count; i++) {

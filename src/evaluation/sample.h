@@ -37,6 +37,10 @@ void pa_sample_select(struct pa_sample *part, const struct pa_sample *source,
 void pa_sample_deal(const struct pa_sample *sample, size_t parts, uint64_t seed,
                     uint32_t *part_of_row);
 
+/* The same, as if the task had no groups or times. */
+void pa_sample_deal_rows(const struct pa_sample *sample, size_t parts, uint64_t seed,
+                         uint32_t *part_of_row);
+
 /* The rows of the rarest class that has any; for regression, all rows. */
 size_t pa_sample_rarest_count(const struct pa_sample *sample);
 

@@ -235,6 +235,13 @@ pautoml_preference_mode pautoml_ranknet_mode(const pautoml_ranknet *ranknet)
     return ranknet != NULL ? ranknet->mode : PAUTOML_PREFERENCE_DEFAULT;
 }
 
+const char *pautoml_ranknet_positive_class(const pautoml_ranknet *ranknet)
+{
+    return ranknet != NULL && ranknet->frame.classes.count == 2
+               ? ranknet->frame.classes.items[ranknet->frame.positive]
+               : NULL;
+}
+
 size_t pautoml_ranknet_metric_count(const pautoml_ranknet *ranknet)
 {
     return ranknet != NULL ? ranknet->frame.metrics.count : 0;

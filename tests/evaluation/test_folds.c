@@ -218,7 +218,7 @@ START_TEST(own_folds_are_checked_and_sorted)
     OK(pautoml_task_copy(&copy, task, &err));
     free_world(&world);
     pautoml_folds *folds = split(copy, 0);
-    ck_assert_mem_eq(pautoml_folds_all_validation(folds, NULL), ((uint32_t[]){4, 5, 1}), 12);
+    ck_assert(memcmp(pautoml_folds_all_validation(folds, NULL), (uint32_t[]){4, 5, 1}, 12) == 0);
     ck_assert_ptr_null(pautoml_folds_training(folds, 2, NULL));
     pautoml_folds_free(folds);
     pautoml_task_free(copy);

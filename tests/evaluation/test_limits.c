@@ -20,6 +20,9 @@ START_TEST(a_limit_seldom_breaks_on_new_rows_and_is_not_far_exceeded)
     } CASES[] = {{2, "precision", "recall", PAUTOML_AT_LEAST, 0.8},
                  {2, "recall", "precision", PAUTOML_AT_LEAST, 0.5},
                  {2, "cost:20", "flagged", PAUTOML_AT_MOST, 0.2},
+                 {2, "log_loss", "recall", PAUTOML_AT_LEAST, 0.7},
+                 {2, "roc_auc", "flagged", PAUTOML_AT_MOST, 0.15},
+                 {3, "log_loss", "recall:2", PAUTOML_AT_LEAST, 0.7},
                  {3, "accuracy", "recall:2", PAUTOML_AT_LEAST, 0.8},
                  {0, "rmse", "under_by:2", PAUTOML_AT_MOST, 0.1}};
     int broken = 0;
@@ -185,7 +188,7 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, a_limit_seldom_breaks_on_new_rows_and_is_not_far_exceeded, 0, 5);
+    tcase_add_loop_test(tests, a_limit_seldom_breaks_on_new_rows_and_is_not_far_exceeded, 0, 8);
     tcase_add_test(tests, a_high_recall_can_be_met_with_few_rows_of_the_class);
     tcase_add_test(tests, the_best_model_breaks_a_limit_and_then_all_do);
     tcase_add_test(tests, an_unknown_cost_never_meets_a_limit);

@@ -122,6 +122,47 @@ START_TEST(regression_finds_the_quantile_at_each_predicted_size)
 }
 END_TEST
 
+/* Two groups, or two stretches of time, that are predicted equally well and hardly vary within. */
+START_TEST(few_groups_or_a_trend_leave_intervals_sensible)
+{
+    double targets[400];
+    double predictions[400];
+    int64_t groups[400];
+    for (int row = 0; row < 400; row++) {
+        targets[row] = row;
+        predictions[row] = row + (row % 4 < 2 ? 1 : -1) * (row % 200 % 7) * 5.0;
+        groups[row] = row / 200;
+    }
+    struct world world = {0};
+    OK(pautoml_task_create_regression(&world.task, targets, 400, &err));
+    OK(_i ? pautoml_task_set_times(world.task, targets, 400, &err)
+          : pautoml_task_set_groups(world.task, groups, 400, &err));
+    OK(pautoml_pool_create(&world.pool, world.task, NULL, 400, &err));
+    OK(pautoml_pool_add(world.pool, "model", predictions, 400, NAN, NAN, &err));
+    pautoml_solution *solution = solve(&world, objective_of("rmse"));
+    const pautoml_estimate *rmse = estimate_of(solution, "rmse");
+    ck_assert(_i || rmse->high - rmse->low > 0.02 * rmse->value);
+    ck_assert_double_gt(estimate_of(solution, "r2")->low, 0.95);
+    pautoml_solution_free(solution);
+    free_world(&world);
+}
+END_TEST
+
+START_TEST(a_class_with_no_validation_row_has_no_estimate)
+{
+    const int32_t labels[] = {0, 1, 0, 1, 2};
+    const double predictions[] = {0.8, 0.1, 0.1, 0.1, 0.8, 0.1, 0.8, 0.1, 0.1, 0.1, 0.8, 0.1};
+    struct world world = {0};
+    OK(pautoml_task_create_classification(&world.task, labels, 5, 3, &err));
+    OK(pautoml_pool_create(&world.pool, world.task, NULL, 4, &err));
+    OK(pautoml_pool_add(world.pool, "model", predictions, 12, NAN, NAN, &err));
+    pautoml_solution *solution = solve(&world, objective_of("f1:2"));
+    ck_assert_double_nan(estimate_of(solution, "f1:2")->value);
+    pautoml_solution_free(solution);
+    free_world(&world);
+}
+END_TEST
+
 START_TEST(a_large_offset_costs_no_precision)
 {
     double targets[100];
@@ -336,6 +377,8 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, an_ensemble_averages_noise_away_and_leaves_out_the_useless, 0, 2);
     tcase_add_test(tests, many_classes_are_divided_by_their_shares_or_one_is_favoured);
     tcase_add_test(tests, regression_finds_the_quantile_at_each_predicted_size);
+    tcase_add_loop_test(tests, few_groups_or_a_trend_leave_intervals_sensible, 0, 2);
+    tcase_add_test(tests, a_class_with_no_validation_row_has_no_estimate);
     tcase_add_test(tests, a_large_offset_costs_no_precision);
     tcase_add_test(tests, probabilities_are_restated_at_the_real_shares);
     tcase_add_test(tests, weights_stay_with_their_rows);

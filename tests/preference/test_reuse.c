@@ -90,6 +90,7 @@ START_TEST(answers_saved_and_added_to_later_equal_one_sitting)
     pautoml_ranknet_free(part);
     OK(pautoml_ranknet_load(&part, "part.preference", &err));
     pautoml_interview *interview = start_interview(world, part);
+    ck_assert_str_eq(pautoml_ranknet_positive_class(part), "fraud");
     ck_assert(!pautoml_interview_has_drifted(interview));
     answer_honestly(interview, miss_costs_ten, 4);
     pautoml_buffer *files[2];
