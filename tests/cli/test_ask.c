@@ -78,6 +78,14 @@ START_TEST(saved_answers_warn_only_when_the_data_has_moved)
 }
 END_TEST
 
+START_TEST(saved_answers_bring_their_positive_class)
+{
+    RUNS("echo left | " QUICK_FIT " --ask 1 --positive fine --save-preference p");
+    HAS(RUNS(QUICK_FIT " --preference p").err, "positive class  fine\n");
+    EXITS(1, "positive class is \"fine\"", QUICK_FIT " --preference p --positive fraud");
+}
+END_TEST
+
 START_TEST(a_model_is_not_replaced_by_its_own_answers)
 {
     RUNS("echo left | " QUICK_FIT " --ask 1 -o old && cp old kept");
@@ -192,6 +200,7 @@ void add_tests(TCase *tests)
     tcase_add_checked_fixture(tests, write_samples, NULL);
     tcase_add_test(tests, opposite_judges_get_opposite_models_and_can_reuse_them);
     tcase_add_test(tests, saved_answers_warn_only_when_the_data_has_moved);
+    tcase_add_test(tests, saved_answers_bring_their_positive_class);
     tcase_add_test(tests, a_model_is_not_replaced_by_its_own_answers);
     tcase_add_test(tests, answers_can_be_piped_undone_and_added_to);
     tcase_add_test(tests, a_wrong_answer_from_a_program_fails_and_keeps_the_earlier_ones);

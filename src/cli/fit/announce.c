@@ -26,7 +26,8 @@ static void print_goal(const struct fit *fit)
         fputs("  positive class  ", stderr);
         print_text(stderr,
                    pautoml_task_class_name(fit->task, pautoml_task_positive_class(fit->task)));
-        fputs(settings->positive != NULL ? "\n" : " (the rarer; change with --positive)\n", stderr);
+        const bool is_given = settings->positive != NULL || fit->preference != NULL;
+        fputs(is_given ? "\n" : " (the rarer; change with --positive)\n", stderr);
     }
 }
 

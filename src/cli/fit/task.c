@@ -103,6 +103,19 @@ static pautoml_status set_roles(pautoml_task *task, const struct training_data *
     return PAUTOML_OK;
 }
 
+/* Which class is rarer may change from month to month, but what the answers were about does not. */
+static pautoml_status choose_positive_class(const struct fit *fit, pautoml_error *error)
+{
+    const char *answered = pautoml_ranknet_positive_class(fit->preference);
+    const size_t classes = pautoml_task_class_count(fit->task);
+    for (size_t label = 0; answered != NULL && classes == 2 && label < classes; label++) {
+        if (strcmp(pautoml_task_class_name(fit->task, label), answered) == 0) {
+            PA_TRY(pautoml_task_set_positive_class(fit->task, label, error));
+        }
+    }
+    return set_positive_class(fit->task, fit->settings->positive, error);
+}
+
 pautoml_status fit_make_task(struct fit *fit, pautoml_error *error)
 {
     const struct fit_settings *settings = fit->settings;
@@ -113,7 +126,7 @@ pautoml_status fit_make_task(struct fit *fit, pautoml_error *error)
     }
     PA_TRY(status);
     PA_TRY(set_roles(fit->task, &fit->data, error));
-    PA_TRY(set_positive_class(fit->task, settings->positive, error));
+    PA_TRY(choose_positive_class(fit, error));
     if (settings->prevalence != NULL) {
         PA_TRY(set_prevalence(fit->task, settings->prevalence, error));
     }
