@@ -6,7 +6,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut headers = String::from("#include <pautoml/pautoml.h>\n#include <pautoml/support.h>\n");
     let mut package = "pautoml";
     if cfg!(feature = "learners") {
-        headers += "#include <pautoml/candidates.h>\n#include <pautoml/slice.h>\n";
+        headers += "#include <pautoml/candidates.h>\n";
         package = "pautoml_learners";
     }
     let library = pkg_config::Config::new().range_version("0.1".."1").probe(package)?;

@@ -1,7 +1,7 @@
 //! What every wrapper shares.
 //!
-//! The macros make the unsafe calls. Each use upholds the contract in the function's header: handles
-//! are live because `self` owns them, and each length is that of the slice beside it.
+//! The macros make the unsafe calls. Each use upholds the contract in the function's header:
+//! handles are live because `self` owns them, and each length is that of the slice beside it.
 
 use std::borrow::Cow;
 use std::ffi::{CStr, CString, c_char};

@@ -51,11 +51,12 @@ fn command(folder: &Path, arguments: &str, input: &str) -> String {
         .current_dir(folder)
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
         .spawn()
         .unwrap();
     child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
     let output = child.wait_with_output().unwrap();
-    assert!(output.status.success(), "pautoml {arguments}");
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     String::from_utf8(output.stdout).unwrap()
 }
 
@@ -74,8 +75,8 @@ fn assert_command_decides_alike(folder: &Path, file: &str, model: &Model) -> Out
 #[test]
 fn the_commands_files_load_here() -> Outcome {
     let folder = folder("theirs")?;
-    let fit = "fit loaves.csv --trials 4 --ask 2 -o a.model --save-preference a.preference --append-matrix a.matrix";
-    command(&folder, fit, "left\nright\n");
+    let saving = "-o a.model --save-preference a.preference --append-matrix a.matrix";
+    command(&folder, &format!("fit loaves.csv --trials 4 --ask 2 {saving}"), "left\nright\n");
     assert_command_decides_alike(&folder, "a.model", &Model::load(folder.join("a.model"))?)?;
     let preference = Preference::load(folder.join("a.preference"))?;
     let matrix = Matrix::load(folder.join("a.matrix"))?;
