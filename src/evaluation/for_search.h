@@ -71,4 +71,7 @@ pautoml_status pa_solution_of_values(pautoml_solution **out, const pautoml_task 
 pautoml_status pa_solution_set_members(pautoml_solution *solution, const pautoml_member *members,
                                        size_t count, pautoml_error *error);
 
+/* Whether each fold trains on the past of the next. */
+bool pa_task_splits_by_time(const pautoml_task *task);
+
 #endif

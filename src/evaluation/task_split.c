@@ -1,5 +1,6 @@
 /* What the host says about how a task is to be split. */
 #include "base/error.h"
+#include "evaluation/for_search.h"
 #include "evaluation/task.h"
 
 bool pa_fold_copy(struct pa_fold *copy, const struct pa_fold *fold)
@@ -195,4 +196,9 @@ pautoml_status pautoml_task_add_fold(pautoml_task *task, const uint32_t *trainin
     }
     free(roles);
     return status;
+}
+
+bool pa_task_splits_by_time(const pautoml_task *task)
+{
+    return task->times != NULL && task->split != PA_SPLIT_OWN;
 }

@@ -22,6 +22,7 @@ struct scoring {
     const struct pa_dataset *dataset;
     struct jury *juries;
     size_t jury_count;
+    size_t seated_count;     /* Of juries with a member. */
     const struct jury *jury; /* Whose predictions are coming in. */
     double loss;
     double weight;
@@ -90,9 +91,10 @@ static pautoml_status score(struct scoring *scoring, size_t column, size_t rows,
     scoring->weight = 0;
     for (size_t i = 0; i < scoring->jury_count; i++) {
         const struct jury *jury = scoring->jury = &scoring->juries[i];
-        const struct pa_rows sample = {scoring->dataset->sources, jury->rows,
-                                       pa_min_size(jury->count, rows / scoring->jury_count + 1),
-                                       jury->stand_ins, column};
+        const struct pa_rows sample = {
+            scoring->dataset->sources, jury->rows,
+            pa_min_size(jury->count, rows / pa_max_size(scoring->seated_count, 1) + 1),
+            jury->stand_ins, column};
         PA_TRY(pa_ensemble_predict(&jury->ensemble, &sample, add_losses, scoring, error));
     }
     const double mean = scoring->weight > 0 ? scoring->loss / scoring->weight : NAN;
@@ -134,6 +136,7 @@ static pautoml_status seat_juries(struct scoring *scoring, pautoml_search *searc
     pautoml_status status = pautoml_search_solution(&solution, search, error);
     for (size_t fold = 0; status == PAUTOML_OK && fold < scoring->jury_count; fold++) {
         status = seat_jury(&scoring->juries[fold], solution, folds, fold, error);
+        scoring->seated_count += scoring->juries[fold].count > 0;
     }
     pautoml_solution_free(solution);
     return status;

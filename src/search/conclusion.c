@@ -105,7 +105,8 @@ double pa_refit_seconds(const pautoml_search *search, const struct pa_trial *tri
         return pa_trial_full_seconds(search, trial) / (double)search->fold_count *
                (double)pautoml_task_row_count(search->task) / (double)fold_rows;
     }
-    return trial->slots[0].state == PA_LOST && !uses_refit(search, trial) ? trial->line.seconds : 0;
+    const bool is_lost = trial->slots[search->first_served_fold].state == PA_LOST;
+    return is_lost && !uses_refit(search, trial) ? trial->line.seconds : 0;
 }
 
 /* Whether `trial` needs a job for one of its models, and for which. */
@@ -119,7 +120,7 @@ static bool find_missing_model(pautoml_search *search, struct pa_trial *trial, s
         *fold = PAUTOML_ALL_ROWS;
         return trial->slots[search->fold_count].state == PA_WAITING;
     }
-    for (*fold = 0; *fold < search->fold_count; ++*fold) {
+    for (*fold = search->first_served_fold; *fold < search->fold_count; ++*fold) {
         if (trial->slots[*fold].state == PA_LOST) {
             return true;
         }
@@ -178,9 +179,11 @@ static pautoml_status list_models(const pautoml_search *search, pautoml_member *
             members[(*count)++] = *whole;
             continue;
         }
-        const size_t models = uses_refit(search, trial) ? 1 : search->fold_count;
+        const size_t models =
+            uses_refit(search, trial) ? 1 : search->fold_count - search->first_served_fold;
         for (size_t j = 0; j < models; j++) {
-            const size_t fold = uses_refit(search, trial) ? PAUTOML_ALL_ROWS : j;
+            const size_t fold =
+                uses_refit(search, trial) ? PAUTOML_ALL_ROWS : search->first_served_fold + j;
             const struct pa_slot *slot = pa_slot_of(search, trial, fold);
             if (slot->state != PA_FILLED) {
                 return PA_FAIL(error, PAUTOML_ERR_STATE,

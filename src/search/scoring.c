@@ -12,6 +12,20 @@ size_t pa_fold_offset(const pautoml_search *search, size_t fold)
     return offset;
 }
 
+/* How many models of a mean fold's cost a solution holds of each trial. */
+static double served_models(const pautoml_search *search)
+{
+    double all_rows = 0;
+    double served_rows = 0;
+    for (size_t fold = 0; fold < search->fold_count; fold++) {
+        size_t rows = 0;
+        pautoml_folds_training(search->folds, fold, &rows);
+        all_rows += (double)rows;
+        served_rows += fold >= search->first_served_fold ? (double)rows : 0;
+    }
+    return search->refit ? 1 : (double)search->fold_count * (served_rows / all_rows);
+}
+
 /* The trial's predictions for the folds in [first, end). */
 static struct pa_outcome outcome_of(const pautoml_search *search, const struct pa_trial *trial,
                                     const double *predictions, size_t first, size_t end)
@@ -19,9 +33,8 @@ static struct pa_outcome outcome_of(const pautoml_search *search, const struct p
     size_t all = 0;
     const uint32_t *rows = pautoml_folds_all_validation(search->folds, &all);
     const size_t offset = pa_fold_offset(search, first);
-    /* The costs are summed over the folds scored so far, and a solution runs every fold's model. */
-    const double to_all_folds =
-        (search->refit ? 1 : (double)search->fold_count) / (double)trial->line.folds;
+    /* The costs are summed over the folds scored so far. */
+    const double to_all_folds = served_models(search) / (double)trial->line.folds;
     return (struct pa_outcome){
         .rows = rows + offset,
         .count = pa_fold_offset(search, end) - offset,

@@ -85,6 +85,8 @@ pautoml_status pa_prepare(pautoml_search *search, pautoml_error *error)
     if (search->folds == NULL) {
         PA_TRY(pautoml_folds_create(&search->folds, search->task, search->seed, error));
         search->fold_count = pautoml_folds_count(search->folds);
+        search->first_served_fold =
+            pa_task_splits_by_time(search->task) ? search->fold_count - 1 : 0;
     }
     if (search->pool == NULL) {
         size_t count = 0;

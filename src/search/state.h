@@ -156,6 +156,9 @@ struct pautoml_search {
 
     pautoml_folds *folds;
     size_t fold_count;
+    /* A solution has the models of this fold and later ones. Of time-ordered folds that is only the
+     * last: the others were judged on a future that is now long past. */
+    size_t first_served_fold;
     pautoml_pool *pool;
     struct pa_names layers;
     struct pa_rows *samples; /* [level][fold], made when first needed. */

@@ -237,6 +237,18 @@ START_TEST(columns_take_their_roles)
 }
 END_TEST
 
+START_TEST(a_model_of_time_ordered_rows_is_the_latest_one)
+{
+    /* Only the level of the target moves, so a model of early rows is far behind. */
+    RUNS("awk 'BEGIN { print \"day,x,y\"; for (i = 0; i < 300; i++) "
+         "print i \",\" i * 7 %% 11 \",\" i + 0.5 }' >train.csv");
+    RUNS(QUICK_FIT " --time day --folds 10 --report r.html");
+    const char *next = RUNS("printf 'x\\n5\\n' | pautoml predict m -").out;
+    ck_assert_double_gt(number_after(next, "prediction\n"), 270);
+    HAS(read_text("r.html"), "\"x\",\"rise\":");
+}
+END_TEST
+
 START_TEST(searches_add_up_to_a_matrix_that_guides_the_next)
 {
     for (int i = 0; i < 3; i++) {
@@ -281,6 +293,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, limits_hold_on_new_rows_or_fail_by_name);
     tcase_add_test(tests, probabilities_are_restated_at_the_real_prevalence);
     tcase_add_test(tests, columns_take_their_roles);
+    tcase_add_test(tests, a_model_of_time_ordered_rows_is_the_latest_one);
     tcase_add_test(tests, searches_add_up_to_a_matrix_that_guides_the_next);
     tcase_add_test(tests, the_report_stands_alone_and_keeps_text_as_text);
 }
