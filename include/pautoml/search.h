@@ -71,6 +71,11 @@ PAUTOML_API pautoml_status pautoml_search_set_matrix(pautoml_search *search,
 PAUTOML_API pautoml_status pautoml_search_set_refit(pautoml_search *search, int refit,
                                                     pautoml_error *error);
 
+/** Any hash of the host's features, which the search never sees. A checkpoint that was saved under
+ * another is then refused. */
+PAUTOML_API pautoml_status pautoml_search_set_feature_hash(pautoml_search *search, uint64_t hash,
+                                                           pautoml_error *error);
+
 /** Answers the interview's open question. It runs on the calling thread, off the budget's clock. */
 typedef pautoml_answer (*pautoml_judge_fn)(void *data, const pautoml_interview *interview);
 

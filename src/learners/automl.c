@@ -17,7 +17,10 @@ static pautoml_status create_search(pautoml_automl *automl, pautoml_task *task,
         pautoml_task_set_feature_count(task, automl->trainer.dataset.schema->names.count, error));
     PA_TRY(pa_choose_split(task, seconds, error));
     PA_TRY(pautoml_search_create(&automl->search, task, space, error));
-    automl->trainer.dataset.task = pautoml_search_task(automl->search);
+    struct pa_dataset *dataset = &automl->trainer.dataset;
+    dataset->task = pautoml_search_task(automl->search);
+    const uint64_t hash = pa_sources_hash(dataset->sources, dataset->schema, automl->table->rows);
+    PA_TRY(pautoml_search_set_feature_hash(automl->search, hash, error));
     return pa_trainer_attach(&automl->trainer, automl->search, error);
 }
 

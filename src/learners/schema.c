@@ -1,6 +1,11 @@
 #include "learners/schema.h"
 
 #include "base/error.h"
+#include "base/random.h"
+
+enum {
+    HASHED_ROWS = 512
+};
 
 static pautoml_status allocate(struct pa_schema **out, const char *target, size_t columns,
                                pautoml_error *error)
@@ -163,4 +168,32 @@ void pa_sources_free(struct pa_source *sources, const struct pa_schema *schema)
         free(sources[i].level_of_code);
     }
     free(sources);
+}
+
+static uint64_t cell_bits(const struct pa_source *source, pautoml_column_type type, size_t row)
+{
+    if (type == PAUTOML_COLUMN_CATEGORY) {
+        return (uint64_t)source->codes[row];
+    }
+    if (type == PAUTOML_COLUMN_TEXT) {
+        return source->word_starts[row + 1];
+    }
+    uint64_t bits = 0;
+    memcpy(&bits, &source->numbers[row], sizeof bits);
+    return isnan(source->numbers[row]) ? UINT64_MAX : bits;
+}
+
+uint64_t pa_sources_hash(const struct pa_source *sources, const struct pa_schema *schema,
+                         size_t rows)
+{
+    uint64_t hash = 0;
+    for (size_t i = 0; i < schema->names.count; i++) {
+        const char *name = schema->names.items[i];
+        const pautoml_column_type type = schema->columns[i].type;
+        hash = pa_mix(pa_hash(hash, name, strlen(name)), type);
+        for (size_t row = 0; row < rows; row += 1 + rows / HASHED_ROWS) {
+            hash = pa_mix(hash, cell_bits(&sources[i], type, row));
+        }
+    }
+    return hash;
 }

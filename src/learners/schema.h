@@ -45,6 +45,10 @@ pautoml_status pa_schema_read(struct pa_schema **out, pautoml_reader *reader, pa
  * table, so that levels need no matching. Free `*out` even after a failure. */
 pautoml_status pa_sources_create(struct pa_source **out, const struct pa_schema *schema,
                                  const pautoml_table *table, bool is_origin, pautoml_error *error);
+
+/* Of every column's name and type, and its values in a spread of the rows. */
+uint64_t pa_sources_hash(const struct pa_source *sources, const struct pa_schema *schema,
+                         size_t rows);
 void pa_sources_free(struct pa_source *sources, const struct pa_schema *schema);
 
 #endif

@@ -20,7 +20,8 @@ static uint64_t hash_text(uint64_t seed, const char *text)
 
 static uint64_t setup_fingerprint(const pautoml_search *search)
 {
-    uint64_t hash = pa_mix(pa_task_fingerprint(search->task), search->seed);
+    uint64_t hash =
+        pa_mix(pa_mix(pa_task_fingerprint(search->task), search->feature_hash), search->seed);
     for (size_t fold = 0; fold < search->fold_count; fold++) {
         size_t count = 0;
         const uint32_t *rows = pautoml_folds_validation(search->folds, fold, &count);
@@ -357,8 +358,9 @@ static pautoml_status unpack(pautoml_reader *reader, void *object, pautoml_error
     pautoml_read_u64(reader);
     pautoml_read_f64(reader);
     if (pautoml_read_u64(reader) != setup_fingerprint(search)) {
-        return PA_FAIL(error, PAUTOML_ERR_MISMATCH,
-                       "it was saved with other targets, weights, folds, seed or matrix layers");
+        return PA_FAIL(
+            error, PAUTOML_ERR_MISMATCH,
+            "it was saved with other features, targets, weights, folds, seed or matrix layers");
     }
     PA_TRY(read_answers(reader, search, error));
     uint64_t objective = 0;

@@ -256,6 +256,14 @@ pautoml_status pautoml_search_set_matrix(pautoml_search *search, const pautoml_m
     return matrix != NULL ? pautoml_matrix_copy(&search->matrix, matrix, error) : PAUTOML_OK;
 }
 
+pautoml_status pautoml_search_set_feature_hash(pautoml_search *search, uint64_t hash,
+                                               pautoml_error *error)
+{
+    PA_NOT_NULL(search);
+    search->feature_hash = hash;
+    return PAUTOML_OK;
+}
+
 pautoml_status pautoml_search_set_refit(pautoml_search *search, int refit, pautoml_error *error)
 {
     PA_NOT_NULL(search);

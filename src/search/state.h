@@ -130,6 +130,7 @@ struct pautoml_search {
     bool objective_is_learned;
     pautoml_policy policy;
     uint64_t seed;
+    uint64_t feature_hash;
     size_t threads;
     double time_budget; /* Infinite under a trial budget. */
     size_t trial_budget;

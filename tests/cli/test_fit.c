@@ -148,6 +148,10 @@ START_TEST(a_resumed_search_keeps_its_split_under_another_budget)
     HAS(RUNS("pautoml fit train.csv -o m --trials 3 --resume").err, "split           2 ");
     RUNS("cp m.checkpoint kept");
     EXITS(1, "cannot resume", QUICK_FIT " --resume --seed 5");
+    /* The saved predictions would pass for those of models that lack the column. */
+    EXITS(1, "other features", QUICK_FIT " --resume --drop signal");
+    RUNS("sed -i 's/,red,/,blue,/' train.csv");
+    EXITS(1, "other features", QUICK_FIT " --resume");
     RUNS("cmp m.checkpoint kept");
 }
 END_TEST
