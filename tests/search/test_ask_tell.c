@@ -123,6 +123,7 @@ START_TEST(a_checkpoint_of_another_search_is_refused)
     search = toy_search(toy, 2, 1);
     OK(pautoml_search_set_seed(search, 7, &err));
     FAILS(pautoml_search_load(search, "other.checkpoint", &err), PAUTOML_ERR_MISMATCH, "seed");
+    ck_assert_int_eq(unlink("other.checkpoint"), 0);
     OK(pautoml_search_run(search, &err));
     pautoml_search_free(search);
     toy_free(toy);
