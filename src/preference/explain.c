@@ -208,16 +208,15 @@ static void add_readings(struct explainer *e)
         pa_text_add(&e->text, "No one class stands out%s.\n",
                     shares[PA_READ_OVERALL] < 0.5 ? " so far" : "");
         if (label_share >= SWAYING_SHARE) {
-            pa_text_add(&e->text,
-                        "If one does, it is most likely \"%s\" (a %.0f%% chance), which the choice "
-                        "allows for.\n",
+            pa_text_add(&e->text, "If one does, it is most likely \"%s\" (a %.0f%% chance).\n",
                         e->frame->classes.items[label], 100 * label_share);
         }
         return;
     }
     if (many) {
-        pa_text_add(&e->text, "The class \"%s\" matters most (%.0f%% sure).\n",
-                    e->frame->classes.items[label], fmin(99, 100 * label_share));
+        pa_text_add(&e->text, "The class \"%s\" %s most (%.0f%% sure).\n",
+                    e->frame->classes.items[label], label_share < 0.5 ? "may matter" : "matters",
+                    fmin(99, 100 * label_share));
     }
     shares[PA_READ_OVERALL] = 0;
     const enum pa_reading first = likeliest(shares, COST_PREFERENCE);

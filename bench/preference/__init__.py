@@ -1,0 +1,1 @@
+"""Benchmarks of preference learning. Run them from bench/, as `python -m preference.gaps`."""
