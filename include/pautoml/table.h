@@ -26,6 +26,12 @@ PAUTOML_API pautoml_status pautoml_table_add_numbers(pautoml_table *table, const
                                                      const double *values, size_t rows,
                                                      size_t stride, pautoml_error *error);
 
+/** The same with no copy. On success the table owns `values`, and calls `destroy` on them. */
+PAUTOML_API pautoml_status pautoml_table_adopt_numbers(pautoml_table *table, const char *name,
+                                                       double *values, size_t rows,
+                                                       pautoml_destroy_fn destroy,
+                                                       pautoml_error *error);
+
 /** `codes` index `levels`; a negative one is missing. Levels are matched by their text, never by
  * their code. */
 PAUTOML_API pautoml_status pautoml_table_add_categories(pautoml_table *table, const char *name,

@@ -25,7 +25,7 @@ pautoml_status pautoml_table_create(pautoml_table **out, size_t rows, pautoml_er
 
 static void clear_column(struct pa_column *column)
 {
-    free(column->numbers);
+    (column->destroy_numbers != NULL ? column->destroy_numbers : free)(column->numbers);
     free(column->codes);
     pa_names_clear(&column->levels);
     free(column->words);
@@ -94,6 +94,22 @@ pautoml_status pautoml_table_add_numbers(pautoml_table *table, const char *name,
                                          pautoml_error *error)
 {
     return add_doubles(table, name, PAUTOML_COLUMN_NUMBER, values, rows, stride, error);
+}
+
+pautoml_status pautoml_table_adopt_numbers(pautoml_table *table, const char *name, double *values,
+                                           size_t rows, pautoml_destroy_fn destroy,
+                                           pautoml_error *error)
+{
+    PA_TRY(check_new_column(table, name, values, rows, error));
+    PA_REQUIRE(destroy != NULL, "column \"%s\" has no function to destroy its values", name);
+    PA_TRY(append(table, name, &(struct pa_column){.type = PAUTOML_COLUMN_NUMBER}, true, error));
+    for (size_t row = 0; row < rows; row++) {
+        values[row] = isfinite(values[row]) ? values[row] : NAN;
+    }
+    struct pa_column *column = &table->columns[table->names.count - 1];
+    column->numbers = values;
+    column->destroy_numbers = destroy;
+    return PAUTOML_OK;
 }
 
 pautoml_status pautoml_table_add_dates(pautoml_table *table, const char *name,

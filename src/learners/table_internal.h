@@ -8,11 +8,12 @@
 
 struct pa_column {
     pautoml_column_type type;
-    double *numbers;        /* Numbers and dates. NaN is missing. */
-    int32_t *codes;         /* Categories. -1 is missing. */
-    struct pa_names levels; /* Categories. */
-    uint32_t *words;        /* Text: the hash of each word, one row after another. */
-    size_t *word_starts;    /* Text: where each row begins in `words`, and where the last ends. */
+    double *numbers;                    /* Numbers and dates. NaN is missing. */
+    pautoml_destroy_fn destroy_numbers; /* NULL if they are the table's own copy. */
+    int32_t *codes;                     /* Categories. -1 is missing. */
+    struct pa_names levels;             /* Categories. */
+    uint32_t *words;                    /* Text: the hash of each word, one row after another. */
+    size_t *word_starts; /* Text: where each row begins in `words`, and where the last ends. */
 };
 
 struct pautoml_table {

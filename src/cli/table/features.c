@@ -40,9 +40,12 @@ pautoml_status add_value_feature(struct training_data *data, struct reading *rea
     }
     PA_TRY(gives_target_away((struct series){.numbers = column->cells}, target_series(details),
                              details->classes.names.count, data->rows, &reading->leaks, error));
-    return reading->type == PAUTOML_COLUMN_DATE
-               ? pautoml_table_add_dates(data->table, name, column->cells, data->rows, error)
-               : pautoml_table_add_numbers(data->table, name, column->cells, data->rows, 1, error);
+    if (reading->type == PAUTOML_COLUMN_DATE) {
+        return pautoml_table_add_dates(data->table, name, column->cells, data->rows, error);
+    }
+    PA_TRY(pautoml_table_adopt_numbers(data->table, name, column->cells, data->rows, free, error));
+    reading->column->cells = NULL;
+    return PAUTOML_OK;
 }
 
 static bool is_like_most(const struct survey *survey, const char *text)
