@@ -249,3 +249,35 @@ fn a_misused_job_is_an_error_and_nothing_dangles() -> Result<()> {
     assert_eq!(other.hand_back(job).unwrap_err().kind(), ErrorKind::Argument);
     Ok(())
 }
+
+#[test]
+fn groups_conditions_limits_and_costs_reach_the_search() -> Result<()> {
+    let mut space = Space::new()?;
+    space.add_algorithm("model", "curve")?;
+    space.add_integer("curve.power", 2..=5, Scale::Linear, 3)?;
+    space.add_choice("curve.floor", &["none", "some"])?;
+    space.add_real("curve.height", 0.0..=1.0, Scale::Linear, 0.5)?;
+    space.add_condition("curve.height", "curve.floor", "some")?;
+    let mut task = task()?;
+    task.set_groups(&(0..ROWS as i64).map(|row| row % 7).collect::<Vec<_>>())?;
+    let mut objective = Objective::new("precision")?;
+    objective.add_limit("recall", Bound::AtLeast, 0.8, None)?;
+    let mut search = Search::new(&task, &space)?;
+    search.set_trial_budget(4)?;
+    search.set_objective(&objective)?;
+    search.run(&curves(|job| {
+        let config = job.config();
+        assert_eq!(
+            config.number("curve.height").is_some(),
+            config.value("curve.floor").unwrap() == "some"
+        );
+        assert!(job.training().iter().all(|row| row % 7 != job.validation()[0] % 7));
+        job.set_cost(Cost::Seconds, 1.0);
+        Ok(())
+    }))?;
+    let best = search.leaderboard()?.remove(0);
+    assert_eq!(best.seconds, best.folds as f64);
+    let estimates = search.fitted()?.solution.estimates();
+    assert!(estimates.iter().any(|estimate| estimate.metric == "recall" && estimate.value >= 0.8));
+    Ok(())
+}
