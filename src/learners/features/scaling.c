@@ -17,7 +17,7 @@
 
 /* One-hot and bin features are rationed, so that the result stays within both. */
 #define MAX_EXPANDED_WIDTH 1024
-#define MAX_EXPANDED_VALUES ((size_t)48 << 20U)
+#define MAX_EXPANDED_VALUES ((size_t)24 << 20U)
 
 struct moments {
     double mean;
