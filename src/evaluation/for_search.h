@@ -55,8 +55,10 @@ void pa_pool_write(struct pautoml_writer *writer, const pautoml_pool *pool);
 pautoml_status pa_pool_read(struct pautoml_reader *reader, pautoml_pool *pool,
                             pautoml_error *error);
 
-/* About how long `pautoml_pool_solve` will take, so that a budget can allow for it. */
-double pa_pool_solve_seconds(const pautoml_pool *pool, const pautoml_objective *objective);
+/* About how long `pautoml_pool_solve` will take, so that a budget can allow for it, if
+ * `pa_objective_assess` takes `assess_seconds` on its rows. */
+double pa_pool_solve_seconds(const pautoml_pool *pool, const pautoml_objective *objective,
+                             double assess_seconds);
 
 /* One member, with no calibration and the plain decision rule, for a trial told only metric values.
  */

@@ -73,11 +73,15 @@ pautoml_status pautoml_pool_solve(pautoml_solution **out, const pautoml_pool *po
     return PAUTOML_OK;
 }
 
-double pa_pool_solve_seconds(const pautoml_pool *pool, const pautoml_objective *objective)
+double pa_pool_solve_seconds(const pautoml_pool *pool, const pautoml_objective *objective,
+                             double assess_seconds)
 {
     const double rows = (double)pool->row_count;
     const double scans = 3.0 * (double)pool->count + 22 * fmin((double)pool->count, 32);
     const double fit = rows * (0.4e-9 * scans + 40e-9 * (double)pool->outputs +
                                20e-9 * (double)objective->metrics.count);
-    return 1e-3 + (double)(1 + pa_cross_fit_parts(pool)) * fit;
+    /* A host's metric also judges resamples, and each candidate alone, at times more than once. */
+    const size_t host_judgings = pool->task->host_metric_names.count > 0 ? 10 + 2 * pool->count : 0;
+    return 1e-3 + (double)(1 + pa_cross_fit_parts(pool)) * (fit + assess_seconds) +
+           (double)host_judgings * assess_seconds;
 }

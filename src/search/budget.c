@@ -75,7 +75,8 @@ double pa_seconds_left(const pautoml_search *search)
         return INFINITY;
     }
     const double reserve =
-        pa_pool_solve_seconds(search->pool, search->objective) + expected_refit_seconds(search);
+        pa_pool_solve_seconds(search->pool, search->objective, search->assess_seconds) +
+        expected_refit_seconds(search);
     return search->time_budget - pa_elapsed(search) - reserve;
 }
 

@@ -174,6 +174,7 @@ struct pautoml_search {
     size_t failures_in_a_row;
     size_t admissions;
     double typical_seconds; /* Of recent trials, scaled to all folds and rows. */
+    double assess_seconds;  /* The least that measuring a trial has taken, or 0. */
     struct pa_job **jobs;
     size_t job_count;
     size_t job_capacity;
