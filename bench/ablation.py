@@ -106,9 +106,7 @@ def main() -> None:
     print(f"no decision rule: {compare(BALANCED, default[BALANCED], default['likeliest'])}")
     small = index.index[index["rows"] < 5000][::3]
     gains = pd.Series({name: second_core(tables.load(name)) for name in small})
-    print(
-        f"two cores: {gains.median():.2f}x ({gains.min():.2f} to {gains.max():.2f}), {len(gains)} tables"
-    )
+    print(f"two cores: median {gains.median():.2f}x, of\n{gains.round(2).to_string()}")
 
 
 if __name__ == "__main__":

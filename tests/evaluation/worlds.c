@@ -47,9 +47,10 @@ struct world make_world(size_t classes, size_t rows, size_t new_rows, uint64_t s
     for (size_t row = 0; row < all; row++) {
         (classes > 0 ? draw_class : draw_value)(&world, row);
     }
-    OK(classes > 0
-           ? pautoml_task_create_classification(&world.task, world.labels, all, classes, &err)
-           : pautoml_task_create_regression(&world.task, world.targets, all, &err));
+    pautoml_task *task = NULL;
+    OK(classes > 0 ? pautoml_task_create_classification(&task, world.labels, all, classes, &err)
+                   : pautoml_task_create_regression(&task, world.targets, all, &err));
+    world.task = task;
     return world;
 }
 
