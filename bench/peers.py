@@ -115,7 +115,7 @@ class Oboe:
     def __init__(self, budget: float) -> None:
         from oboe import AutoLearner
 
-        self.learner = AutoLearner(method="Oboe", runtime_limit=budget, n_cores=CORES)
+        self.learner = AutoLearner(method="Oboe", runtime_limit=int(budget), n_cores=CORES)
 
     def fit(self, x: Floats, y: pd.Series) -> "Oboe":
         codes, self.classes_ = pd.factorize(y, sort=True)
