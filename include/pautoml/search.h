@@ -29,6 +29,12 @@ PAUTOML_API pautoml_status pautoml_search_set_time_budget(pautoml_search *search
 PAUTOML_API pautoml_status pautoml_search_set_trial_budget(pautoml_search *search, size_t trials,
                                                            pautoml_error *error);
 
+/** Makes a time budget also leave time to save the solution's models, going by the sizes that their
+ * jobs report. 0 at first. */
+PAUTOML_API pautoml_status pautoml_search_set_saving_time(pautoml_search *search,
+                                                          double seconds_a_byte,
+                                                          pautoml_error *error);
+
 /** At any time: what has been trained is judged again from its stored predictions. */
 PAUTOML_API pautoml_status pautoml_search_set_objective(pautoml_search *search,
                                                         const pautoml_objective *objective,

@@ -96,7 +96,7 @@ struct pa_learner {
     bool dense;
     bool needs_validation;
     bool classifies_only;
-    bool is_bulky; /* Whether its model holds many numbers for each feature. */
+    bool is_bulky; /* Whether it holds many numbers for each feature. */
     const struct pa_parameter *parameters;
     size_t parameter_count;
 

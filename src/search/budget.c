@@ -69,6 +69,35 @@ static double expected_refit_seconds(const pautoml_search *search)
     return fmax(total / (double)search->threads, pa_refit_seconds(search, search->trials[best]));
 }
 
+pautoml_status pautoml_search_set_saving_time(pautoml_search *search, double seconds_a_byte,
+                                              pautoml_error *error)
+{
+    PA_NOT_NULL(search);
+    PA_REQUIRE(seconds_a_byte >= 0 && isfinite(seconds_a_byte),
+               "saving a byte takes a finite number of seconds from 0 up, not %g", seconds_a_byte);
+    search->saving_seconds_a_byte = seconds_a_byte;
+    return PAUTOML_OK;
+}
+
+/* A large model that is no leader may still join the ensemble, so the largest counts too. */
+static double expected_saving_seconds(const pautoml_search *search)
+{
+    const size_t best = search->progress.best_trial;
+    if (best == PAUTOML_NOT_FOUND || search->saving_seconds_a_byte == 0) {
+        return 0;
+    }
+    const struct pa_trial *leaders[PA_LEADERS];
+    const size_t count = pa_find_leaders(search, search->trials[best]->level, leaders);
+    double bytes = 0;
+    for (size_t i = 0; i < search->trial_count; i++) {
+        bytes = search->trials[i]->kept ? fmax(bytes, search->trials[i]->bytes) : bytes;
+    }
+    for (size_t i = 0; i < count; i++) {
+        bytes += isnan(leaders[i]->bytes) ? 0 : leaders[i]->bytes;
+    }
+    return bytes * search->saving_seconds_a_byte;
+}
+
 double pa_seconds_left(const pautoml_search *search)
 {
     if (!pa_is_timed(search)) {
@@ -76,7 +105,7 @@ double pa_seconds_left(const pautoml_search *search)
     }
     const double reserve =
         pa_pool_solve_seconds(search->pool, search->objective, search->assess_seconds) +
-        expected_refit_seconds(search);
+        expected_refit_seconds(search) + expected_saving_seconds(search);
     return search->time_budget - pa_elapsed(search) - reserve;
 }
 

@@ -134,6 +134,7 @@ struct pautoml_search {
     size_t threads;
     double time_budget; /* Infinite under a trial budget. */
     size_t trial_budget;
+    double saving_seconds_a_byte;
     bool refit;
     struct pa_algorithm_limit *limits;
     size_t limit_count;

@@ -331,6 +331,23 @@ START_TEST(time_is_set_aside_to_solve_under_a_slow_metric)
 }
 END_TEST
 
+START_TEST(time_is_set_aside_to_save_large_models)
+{
+    struct toy *toy = toy_create(100, 2);
+    OK(pautoml_task_set_holdout(toy->task, 0.5, &err));
+    pautoml_search *search = timed_search(toy, 1000);
+    OK(pautoml_search_set_saving_time(search, 1e-4, &err));
+    pautoml_step step;
+    pautoml_job *job = toy_ask(search, &step);
+    const double allowed_at_first = job->seconds;
+    pautoml_job_set_cost(job, PAUTOML_COST_BYTES, 2.5e6);
+    toy_tell(toy, search, job);
+    ck_assert_double_eq_tol(toy_ask(search, &step)->seconds, allowed_at_first / 2, 10);
+    pautoml_search_free(search);
+    toy_free(toy);
+}
+END_TEST
+
 START_TEST(an_anytime_algorithm_goes_on_with_less_time_than_it_wants)
 {
     struct toy *toy = toy_create(100, 1);
@@ -348,15 +365,22 @@ START_TEST(an_anytime_algorithm_goes_on_with_less_time_than_it_wants)
 }
 END_TEST
 
-START_TEST(a_poor_trial_does_not_win_by_reaching_more_rows_alone)
+/* After `starts` good configurations come six whose noise rises from `noise`. */
+static struct toy *large_toy(size_t starts, size_t noise)
 {
-    struct toy *toy = toy_create(90000, 1);
+    struct toy *toy = toy_create(90000, starts);
     OK(pautoml_task_set_holdout(toy->task, 0.05, &err));
     for (size_t i = 0; i < 6; i++) {
         char config[32];
-        snprintf(config, sizeof config, "toy.noise=%zu", 40 + i);
+        snprintf(config, sizeof config, "toy.noise=%zu", noise + i);
         OK(pautoml_space_add_start(toy->space, NULL, config, &err));
     }
+    return toy;
+}
+
+START_TEST(a_poor_trial_does_not_win_by_reaching_more_rows_alone)
+{
+    struct toy *toy = large_toy(1, 40);
     pautoml_search *search = timed_search(toy, 1000);
     pautoml_step step;
     size_t failures = 0;
@@ -377,13 +401,7 @@ END_TEST
 
 START_TEST(the_sample_grows_and_fewer_rows_never_win)
 {
-    struct toy *toy = toy_create(90000, 0);
-    OK(pautoml_task_set_holdout(toy->task, 0.05, &err));
-    for (size_t i = 0; i < 6; i++) {
-        char config[32];
-        snprintf(config, sizeof config, "toy.noise=%zu", 20 + i);
-        OK(pautoml_space_add_start(toy->space, NULL, config, &err));
-    }
+    struct toy *toy = large_toy(0, 20);
     pautoml_search *search = timed_search(toy, 1000);
     pautoml_step step;
     size_t first_rows = 0;
@@ -420,6 +438,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_paused_clock_stands_still);
     tcase_add_test(tests, no_job_starts_that_cannot_finish_and_one_fold_does_not_win);
     tcase_add_test(tests, time_is_set_aside_to_solve_under_a_slow_metric);
+    tcase_add_test(tests, time_is_set_aside_to_save_large_models);
     tcase_add_loop_test(tests, an_anytime_algorithm_goes_on_with_less_time_than_it_wants, 0, 2);
     tcase_add_test(tests, a_poor_trial_does_not_win_by_reaching_more_rows_alone);
     tcase_add_test(tests, the_sample_grows_and_fewer_rows_never_win);

@@ -14,7 +14,8 @@
 #include <unistd.h>
 
 /* What is kept back from the search for packing and writing the model, and for the report. */
-static const double SAVING_SHARE = 0.035;
+static const double SAVING_SHARE = 0.025;
+static const double SAVING_SECONDS_A_BYTE = 5e-9;
 static const double SAVING_SECONDS = 0.02;
 static const double REPORT_SHARE = 0.1;
 
@@ -139,6 +140,7 @@ static double seconds_to_search(const struct fit *fit)
 
 static pautoml_status set_deadline(const struct fit *fit, pautoml_error *error)
 {
+    PA_TRY(pautoml_search_set_saving_time(fit->search, SAVING_SECONDS_A_BYTE, error));
     const double so_far = pautoml_search_progress(fit->search)->seconds;
     return pautoml_search_set_time_budget(fit->search, so_far + fmax(seconds_to_search(fit), 1e-6),
                                           error);

@@ -232,5 +232,8 @@ static pautoml_status fit_xgboost(void **model, struct pa_fit *fit, pautoml_erro
     return status;
 }
 
-const struct pa_learner pa_xgboost_learner = {
-    .name = "xgboost", .needs_validation = true, .fit = fit_xgboost, PA_TREE_LEARNER(parameters)};
+const struct pa_learner pa_xgboost_learner = {.name = "xgboost",
+                                              .is_bulky = true,
+                                              .needs_validation = true,
+                                              .fit = fit_xgboost,
+                                              PA_TREE_LEARNER(parameters)};
