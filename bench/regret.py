@@ -211,7 +211,7 @@ def plot() -> None:
     figure.legend(
         *panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=5, frameon=False
     )
-    figure.savefig(ROOT / "docs" / "regret.png", dpi=110, metadata={"Software": None})
+    figure.savefig(ROOT / "docs" / "images" / "regret.png", dpi=110, metadata={"Software": None})
 
 
 if __name__ == "__main__":
