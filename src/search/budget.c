@@ -53,7 +53,13 @@ double pa_budget_share(const pautoml_search *search)
                                : (double)search->progress.trials / (double)search->trial_budget;
 }
 
-/* The ensemble is not known yet, so the leaders stand in for its members. */
+/* The ensemble is not known yet, so the leaders stand in for its members. Needs a best trial. */
+static size_t likely_members(const pautoml_search *search,
+                             const struct pa_trial *leaders[PA_LEADERS])
+{
+    return pa_find_leaders(search, search->trials[search->progress.best_trial]->level, leaders);
+}
+
 static double expected_refit_seconds(const pautoml_search *search)
 {
     const size_t best = search->progress.best_trial;
@@ -61,7 +67,7 @@ static double expected_refit_seconds(const pautoml_search *search)
         return 0;
     }
     const struct pa_trial *leaders[PA_LEADERS];
-    const size_t count = pa_find_leaders(search, search->trials[best]->level, leaders);
+    const size_t count = likely_members(search, leaders);
     double total = 0;
     for (size_t i = 0; i < count; i++) {
         total += pa_refit_seconds(search, leaders[i]);
@@ -82,12 +88,11 @@ pautoml_status pautoml_search_set_saving_time(pautoml_search *search, double sec
 /* A large model that is no leader may still join the ensemble, so the largest counts too. */
 static double expected_saving_seconds(const pautoml_search *search)
 {
-    const size_t best = search->progress.best_trial;
-    if (best == PAUTOML_NOT_FOUND || search->saving_seconds_a_byte == 0) {
+    if (search->progress.best_trial == PAUTOML_NOT_FOUND || search->saving_seconds_a_byte == 0) {
         return 0;
     }
     const struct pa_trial *leaders[PA_LEADERS];
-    const size_t count = pa_find_leaders(search, search->trials[best]->level, leaders);
+    const size_t count = likely_members(search, leaders);
     double bytes = 0;
     for (size_t i = 0; i < search->trial_count; i++) {
         bytes = search->trials[i]->kept ? fmax(bytes, search->trials[i]->bytes) : bytes;
